@@ -1,0 +1,1 @@
+"""The `nirwatch` command."""

@@ -1,0 +1,1 @@
+"""Which files changed, and how long they have been still."""

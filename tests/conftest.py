@@ -1,0 +1,11 @@
+import os
+
+from hypothesis import HealthCheck, settings
+
+# Tests run side by side, and their matrices are small: BLAS threads would only get in each other's way.
+os.environ["OMP_NUM_THREADS"] = "1"
+
+settings.register_profile(
+    "seeded", derandomize=True, max_examples=40, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
