@@ -29,6 +29,8 @@ class Spectrum:
     name: str | None = None  # the sample's name inside the file, which need not be its id
     instrument: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)  # the other cells of its row in a table
+    percent: bool = False  # the file says that its reflectance or transmittance is a percentage
+    scan: str | None = None  # the same in every file that one scan was saved as, where the content tells
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,3 +40,4 @@ class Axis:
     x: Array
     unit: Unit = "nm"
     signal: Signal = "absorbance"
+    calibrated_from: Signal | None = None  # what the calibration's files held, if that was another signal
