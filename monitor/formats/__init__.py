@@ -11,6 +11,8 @@ import re
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
+
 from monitor.errors import NotASampleError, UnreadableError
 from monitor.formats import limits, text
 from monitor.formats.reading import Reading, Resume
@@ -23,7 +25,13 @@ _TEMPORARY = re.compile(
 )
 # Each group is named for the module that reads it, which is imported only when such a file is met.
 _SIGNATURES = re.compile(
-    rb"(?P<other>%PDF|\x89PNG|\xff\xd8\xff|GIF8|SQLite format|tpl\0)",
+    rb"(?P<opus>\n\n\xfe\xfe)"
+    rb"|(?P<omnic>Spectral Data File.{0,12}\0)"
+    rb"|(?P<perkinelmer>PEPE.{40}.\0)"
+    rb"|(?P<asd>(?:ASD|as[2-8]).{157}[\0-\x3d]\0)"
+    rb"|(?P<other>%PDF|\x89PNG|\xff\xd8\xff|GIF8|SQLite format|tpl\0)"
+    rb"|(?P<spc>(?!PK\x03\x04).(?:K.{5}|M.)\0)"
+    rb"|(?P<foss>[\x01\x02]\0)",
     re.DOTALL,
 )
 
@@ -53,7 +61,8 @@ def read(
     elif signature.lastgroup == "other":
         raise NotASampleError("it is a picture, a document or raw detector data, not a spectrum")
     else:
-        reading = import_module(f"{__name__}.{signature.lastgroup}").read(data)
+        with np.errstate(all="ignore"):  # any bits may be met as a number
+            reading = import_module(f"{__name__}.{signature.lastgroup}").read(data)
     for number, spectrum in enumerate(reading.spectra, 1):
         if spectrum.sample_id:
             continue

@@ -16,6 +16,9 @@ _TYPOGRAPHY = str.maketrans("−–\xa0\u202f\u2009", "--   ")
 _YEAR_FIRST = re.compile(r"\d{4}(\D|\d{4})")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:.])(\d\d?)([-/.])(\d\d?)\2\d\d")
 _EXCEL_SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")
+_SHORT_DATE = re.compile(r"\d\d?([-/])\d\d?\1\d\d\b")
+_GMT = re.compile(r"\(?(?:GMT|UTC) ?([-+][\d:]+)\)?")  # dateutil would reverse its sign, as POSIX does
+_YEAR_FIRST_DAY = re.compile(r"^(\d{4})/(\d\d)/(\d\d)")
 
 
 def key(header: str) -> str:
@@ -85,11 +88,24 @@ def moments(cells: Sequence[str]) -> list[datetime | date | UnreadableError | No
 
     Mind that a `datetime` is also a `date`: test for `datetime`.
     """
-    texts = [cell.replace("@", " ").strip() for cell in cells]
+    texts = [_tidy_time(cell) for cell in cells]
     dates = [m for text in texts if not _YEAR_FIRST.match(text) and (m := _DAY_AND_MONTH.search(text))]
     orders = {True for m in dates if int(m[1]) > 12 or m[2] == "."} | {False for m in dates if int(m[3]) > 12}
     day_first = orders.pop() if len(orders) == 1 else None
     return [_moment(text, day_first) for text in texts]
+
+
+def file_time(text: str, day_first: bool | None = None) -> datetime | None:
+    """The time that an instrument wrote, unless it is in doubt. Some put a two-digit year first."""
+    text = _tidy_time(text)
+    if ":" not in text or (day_first is None and _SHORT_DATE.match(text)):
+        return None
+    moment = moments([text])[0] if day_first is None else _moment(text, day_first)
+    return moment if isinstance(moment, datetime) else None
+
+
+def _tidy_time(text: str) -> str:
+    return _YEAR_FIRST_DAY.sub(r"\1-\2-\3", _GMT.sub(r"\1", text).replace("@", " ").strip())
 
 
 def _moment(text: str, day_first: bool | None) -> datetime | date | UnreadableError | None:

@@ -40,7 +40,7 @@ def read(head: str, body: str, expected_end: tuple[float, ...], settled: bool) -
             "commas seem to separate both its columns and its decimals; "
             "export it with a decimal point, or with semicolons or tabs between columns"
         )
-    block = _plain(body, delimiter, len(row)) if len(curves) == 1 else None
+    block = _plain(body[: _end_of_points(body)], delimiter, len(row)) if len(curves) == 1 else None
     if block is None:
         points, ended = _any(body, delimiter, head.count("\n") + 1, len(row), curves)
     else:
@@ -78,10 +78,21 @@ def _delimiter(line: str) -> str:
     return " " if " " in line and _SPACED.search(line) else ","
 
 
+def _end_of_points(body: str) -> int:
+    """Where a short footer begins, if there is one."""
+    end = len(body)
+    for _ in range(5):
+        start = body.rfind("\n", 0, end - 1) + 1
+        if not start or _STARTS_LIKE_A_POINT.match(body, start, end) or "\0" in body[start:end]:
+            break
+        end = start
+    return end
+
+
 def _plain(body: str, delimiter: str, width: int) -> list[float] | None:
     """All the numbers at once, if the body is nothing but full lines of plainly written ones."""
     data, between = body.encode(), delimiter.encode()
-    shape = data.translate(None, b"0123456789.+-eE" if delimiter == "," else b"0123456789.+-eE,")
+    shape = data.translate(None, b"0123456789.+-eE, ".replace(between, b""))
     count = len(shape) // width
     if count > limits.POINTS or body[-1] != "\n" or shape != (between * (width - 1) + b"\n") * count:
         return None
@@ -142,6 +153,11 @@ def _axis(values: list[float]) -> Array:
             raise UnreadableError(
                 "its first column does not run one way, as wavelengths do; "
                 "export one spectrum to a file, with the wavelengths first"
+            )
+        if abs(x[1] - x[0]) > 100 * abs(x[-1] - x[1]) / len(x):
+            raise UnreadableError(
+                f"its first point, at {x[0]:g}, lies far from the others; if that line is a header, "
+                "give it words or remove it"
             )
         x.flags.writeable = False
         _last_axis = values, x

@@ -46,7 +46,9 @@ def conform(spectra: Sequence[Spectrum], axis: Axis) -> Array:
                 y = y[:, plan.points]
             if signal != axis.signal:
                 y = _in_signal(y, signal, percent, axis)
-            rows[part] = np.einsum("spk,pk->sp", y, plan.weights) if y.ndim == 3 and plan else y
+            if plan and plan.weights is not None:
+                y = np.einsum("spk,pk->sp", y, plan.weights)
+            rows[part] = y
     rows[np.isinf(rows)] = np.nan
     return rows
 
@@ -123,7 +125,7 @@ def _plan(points: bytes, unit: Unit | None, axis: Axis) -> _Plan | None:
 def _steps(x: Array) -> Array:
     """The distance to the nearer neighbour, which a gap between two ranges does not inflate."""
     gaps = np.diff(x)
-    return np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]])
+    return np.minimum(np.append(gaps[:1], gaps), np.append(gaps, gaps[-1:]))
 
 
 def _cubic(x: Array, target: Array, right: Indices) -> tuple[Indices, Array]:

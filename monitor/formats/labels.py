@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TypeVar
 
 from monitor.errors import NotASampleError, UnreadableError
@@ -22,10 +23,11 @@ _SIGNALS: dict[Signal, str] = {
     "transmittance": r"\btransmi|\btrans\b|% ?t\b|\bt ?[(\[]?%|^t$",
     "kubelka-munk": r"kubelka|^k[-/]?m$|^f\(r\)$",
 }
-_NO_SAMPLE = r"interferogram|single[ -]?(beam|channel)|background"
+_NO_SAMPLE = r"interferogram|single[ -]?(beam|channel)|background|\begy\b"
 _RAW = r"\bcounts?\b|\bdark\b|^ref(erence)?\b\W*$|\bsignal \(unitless|raman|radiance"
 
 
+@lru_cache(maxsize=256)
 def unit(label: str) -> Unit | None:
     return only(name for name, words in _UNITS.items() if _says(words, label))
 
@@ -34,6 +36,7 @@ def is_axis(label: str) -> bool:
     return unit(label) is not None or _says(_AXIS, label)
 
 
+@lru_cache(maxsize=256)
 def signal(label: str) -> Signal | None:
     """A label that names two signals states none."""
     if _says(_LOGARITHM, label):
@@ -47,6 +50,15 @@ def is_percent(label: str) -> bool:
 
 def is_raw(label: str) -> bool:
     return signal(label) is None and _says(f"{_RAW}|{_NO_SAMPLE}", label)
+
+
+def stated(x_label: str, y_label: str) -> tuple[Unit | None, Signal | None]:
+    """From fields that are meant for units, where an unknown word is some other kind of data."""
+    if is_raw(y_label):
+        raise refusal(f"{y_label[:40]!r} values")
+    if unit(x_label) is None and x_label and not _says("arbitrary", x_label):
+        raise refusal(f"values against {x_label[:40]!r}")
+    return unit(x_label), signal(y_label)
 
 
 def refusal(kind: str) -> UnreadableError:

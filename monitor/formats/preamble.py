@@ -45,7 +45,8 @@ def parse(head: str) -> Preamble:
     # A scan in several sections states a count for each.
     counts = re.split(r"[,;\s]+", " ".join(next((fields[key] for key in _COUNTS if key in fields), [])))
     when = first(*_TIMES)
-    (moment,) = cells.moments([when if ":" in when or not when else f"{when} {first('time')}"])
+    # NIRscan's older software writes day/month/year @ time.
+    moment = cells.file_time(when if ":" in when else f"{when} {first('time')}", "@" in when or None)
     instrument = first(*_INSTRUMENTS)
     # NIRscan saves a scan once per signal, each time under the same header.
     is_nirscan = "scanconfigname" in fields and when
@@ -53,7 +54,7 @@ def parse(head: str) -> Preamble:
         first("xunits", "xunit", "xaxis"),
         first("yunits", "yunit", "yaxis", "ordinate"),
         sum(map(int, counts)) if all(re.fullmatch("[0-9]{1,12}", count) for count in counts) else None,
-        moment if isinstance(moment, datetime) else None,
+        moment,
         first(*_NAMES) or None,
         instrument or None,
         f"NIRscan {instrument} {when}" if is_nirscan else None,

@@ -35,19 +35,21 @@ class Header:
     unit: Unit | None
     signal: Signal | None
     percent: bool
+    ids_first: bool  # the corner cell names the axis, and so cannot name the column of ids below it
 
 
 @lru_cache(maxsize=8)
 def header_in(line: str) -> Header | None:
     """The header of such a table, if the line is one."""
     for delimiter in lines.DELIMITERS:
-        if line.count(delimiter) >= limits.FEWEST_POINTS - 1 and (header := _header(line, delimiter)):
-            return header
+        if line.count(delimiter) >= limits.FEWEST_POINTS - 1:
+            names = [table.tidy(cell) for cell in lines.split(line, delimiter)]
+            if header := _header(names, delimiter):
+                return header
     return None
 
 
-def _header(line: str, delimiter: str) -> Header | None:
-    names = [table.tidy(cell) for cell in lines.split(line, delimiter)]
+def _header(names: list[str], delimiter: str) -> Header | None:
     matches = [_WAVELENGTH.fullmatch(name) for name in names]
     # The longest run of numbers with the same words around them: `X1100`, `1100 nm`.
     runs = groupby(range(len(names)), lambda n: (m := matches[n]) and (m[1], m[3]))
@@ -71,9 +73,10 @@ def _header(line: str, delimiter: str) -> Header | None:
             )
     words = f"{before} {after}"
     x.flags.writeable = False
-    unit = labels.unit(words) or labels.unit(names[0])
+    ids_first = span.start == 1 and labels.is_axis(names[0])
+    unit = labels.unit(words) or (labels.unit(names[0]) if ids_first else None)
     signal = labels.signal(words) if len(words.strip(" _.")) > 1 else None  # A1100 may be just a name
-    return Header(delimiter, names, span, x, unit, signal, labels.is_percent(words))
+    return Header(delimiter, names, span, x, unit, signal, labels.is_percent(words), ids_first)
 
 
 def _is_axis(x: Array) -> bool:
@@ -84,18 +87,31 @@ def _is_axis(x: Array) -> bool:
     return bool(x.min() >= 100 or steps.max() < 10 * np.median(steps))
 
 
-def read(title: str, header: Header, body: str, stem: str, skipped: int, settled: bool) -> Reading:
-    """`skipped` lines that lay between the header and `body` were read before."""
+def read(
+    title: str, header: Header, body: str, stem: str, skipped: int, settled: bool
+) -> tuple[Reading, bool]:
+    """The rows, and whether the header still holds at the end of them.
+
+    `skipped` lines that lay between the header and `body` were read before.
+    """
     whole = not body[body.rfind("\n") + 1 :].strip()
     if not (whole or settled):
         body = body[: body.rfind("\n") + 1]
     header_line = title.count("\n") + 1
-    reading = Reading([], FORMAT, whole)
+    reading, holds = Reading([], FORMAT, whole), True
     found: list[tuple[int, list[str], Array]] = []
     names, span = header.names, header.span
     for line, row in lines.records(body, header.delimiter, header_line + skipped + 1):
-        if table.is_comment(row) or (table.tidy(row[0]) == names[0] and list(map(table.tidy, row)) == names):
+        if table.is_comment(row):
             continue
+        if again := _header_again(row, header):
+            if holds := again.names[1:] == names[1:]:
+                continue
+            reading.problems.append(
+                f"line {line}: a different header begins, and the rows below it were not read; "
+                "put them in a file of their own"
+            )
+            break
         try:
             y = _values(row, header, line)
         except UnreadableError as error:
@@ -105,10 +121,20 @@ def read(title: str, header: Header, body: str, stem: str, skipped: int, settled
         others = row[: span.start] + row[span.stop : len(names)] + [""] * (len(names) - len(row))
         found.append((line - header_line, [table.tidy(cell) for cell in others], y))
     if found:
-        reading.spectra = _spectra(title, header, found, stem)
+        reading.spectra = _spectra(header, found, stem)
         sample = [*names[span][:50], *body[:2000].split(header.delimiter)[:-1]]
         reading.decimal = table.decimal_mark([cell.strip('" ') for cell in sample], header.delimiter)
-    return reading
+    return reading, holds
+
+
+def _header_again(row: list[str], header: Header) -> Header | None:
+    """Exports get joined end to end, and software repeats its header when it is restarted."""
+    first = table.tidy(row[0])
+    if first == header.names[0] or (header.ids_first and labels.is_axis(first)):
+        again = _header([table.tidy(cell) for cell in row], header.delimiter)
+        if again and (first or again.x.min() >= min(header.x.min(), 100)):
+            return again
+    return None
 
 
 def _values(row: list[str], header: Header, line: int) -> Array:
@@ -125,9 +151,7 @@ def _values(row: list[str], header: Header, line: int) -> Array:
         raise UnreadableError(f"line {line}, column {header.names[span][error.index]}: {error}") from None
 
 
-def _spectra(
-    title: str, header: Header, found: list[tuple[int, list[str], Array]], stem: str
-) -> list[Spectrum]:
+def _spectra(header: Header, found: list[tuple[int, list[str], Array]], stem: str) -> list[Spectrum]:
     names = header.names[: header.span.start] + header.names[header.span.stop :]
     used = [n for n, name in enumerate(names) if name or any(others[n] for _, others, _ in found)]
     about = table.Table(
@@ -135,7 +159,7 @@ def _spectra(
     )
     if twice := [name for name in about.headers if name and about.headers.count(name) > 1]:
         about.find(twice[0])  # raises, naming it
-    id_column, instrument = about.id_column, about.find(*INSTRUMENT_HEADERS)
+    id_column, instrument = 0 if header.ids_first else about.id_column, about.find(*INSTRUMENT_HEADERS)
     keyed = [(n, name) for n, name in enumerate(about.headers) if name and n != id_column]
     spectra = []
     for (number, row), (_, _, y), moment in zip(about.rows, found, _times(about), strict=True):
@@ -163,7 +187,7 @@ def _times(about: table.Table) -> Sequence[datetime | None]:
     if column is None:
         return [None] * len(about.rows)
     texts = about.column(column)
-    if clock not in (None, column) and clock is not None:
+    if clock is not None and clock != column:
         texts = [
             day if ":" in day else f"{day} {time}"
             for day, time in zip(texts, about.column(clock), strict=True)

@@ -5,9 +5,10 @@ import zlib
 from itertools import islice
 
 from monitor.errors import NotASampleError, UnreadableError
-from monitor.formats import columns, labels, limits, lines, rows
+from monitor.formats import columns, limits, lines, rows
 from monitor.formats.reading import Reading, Resume
 
+_JCAMP = re.compile(r"\s*+(?:[#$].*+\s++){0,20}?## ?(?:TITLE|JCAMP[-_ ]?DX) *=", re.IGNORECASE)
 _LINE_END = re.compile(rb"\r{0,2}\n|\r")
 _TIMESTAMP = re.compile(r"^.{0,24}\d\d:\d\d:\d\d", re.MULTILINE)
 _LOG_NAME = re.compile(r"(?<![a-z])log(?![a-z])|log\.\w+$", re.IGNORECASE)
@@ -21,6 +22,10 @@ def read(
     if resume and zlib.crc32(memoryview(data)[: resume.offset]) != resume.checksum:
         resume = None
     text = lines.text_of(data[: resume.head] + data[resume.offset :] if resume else data)
+    if _JCAMP.match(text):
+        from monitor.formats import jcamp
+
+        return jcamp.read(text, settled)
     start = 0
     for _ in range(limits.HEAD_LINES):
         end = text.find("\n", start) + 1
@@ -28,12 +33,13 @@ def read(
             break
         header = rows.header_in(text[start : end - 1]) if end - start > 20 else None
         if header and not _names_columns(header, text, start, end):
-            reading = rows.read(
+            reading, complete = rows.read(
                 text[:start], header, text[end:], stem, resume.lines if resume else 0, settled
             )
             if not (reading.spectra or reading.problems or resume) and reading.whole:
                 raise NotASampleError("it has a header and no rows yet")
-            reading.resume = _resume(data, text.count("\n", 0, end), resume)
+            if complete:
+                reading.resume = _resume(data, text.count("\n", 0, end), resume)
             return reading
         if columns.POINTS.match(text, start) and not name.lower().endswith(".log"):
             return columns.read(text[:start], text[start:], expected_end, settled)
@@ -45,7 +51,7 @@ def _names_columns(header: rows.Header, text: str, start: int, end: int) -> bool
     """Whether its numbers are those of samples, or their first values, with the wavelengths down the side."""
     if header.span.start > 1 or not columns.POINTS.match(text, end):
         return False
-    if header.span.start == 1 and not labels.is_axis(header.names[0]):
+    if header.span.start == 1 and header.names[0] and not header.ids_first:
         return False
     side = [lines.value_of(row[0]) or 0 for _, row in islice(lines.records(text[end:], header.delimiter), 20)]
     return len(side) >= limits.FEWEST_POINTS and min(side) >= 100 and lines.is_ordered(lines.as_array(side))

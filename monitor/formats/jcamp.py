@@ -1,0 +1,176 @@
+"""JCAMP-DX: McDonald and Wilks, Applied Spectroscopy 42 (1988) 151."""
+
+import math
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+from monitor.errors import UnreadableError
+from monitor.formats import cells, labels, limits, lines
+from monitor.formats.binary import even_axis
+from monitor.formats.reading import Reading, damaged
+from monitor.spectrum import Array, Spectrum
+
+Block = dict[str, str]
+
+_LABEL = re.compile(r"\n[ \t]*##([^=\n]*)=?")
+_COMMENT = re.compile(r"\$\$.*")
+_OTHER_TYPE = re.compile("raman|nmr|mass|interferogram|chromatogram", re.IGNORECASE)
+_CONCENTRATION = re.compile(r"^[ (]*<?([^,<>\n]{1,80})>?,([^,\n]*),", re.MULTILINE)
+
+_PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)"
+_PLAIN_TOKEN = re.compile(rf"{_PLAIN}(?:[Ee][-+]?\d+)?|[^\s,;]", re.ASCII)
+_PACKED_TOKEN = re.compile(rf"[@%A-Za-s]\d*\.?\d*|{_PLAIN}(?:[Ee][-+]\d\d+)?|[^\s,;]", re.ASCII)
+_PACKED = re.compile("[@%A-DF-Za-df-s]")
+# A letter stands for a value's sign and first digit, and says what kind of value it is.
+SQZ, DIF, DUP = "value", "difference", "repeat"
+_LETTERS = {
+    letter: (kind, f"{sign}{digit}")
+    for kind, sign, letters, first in [
+        (SQZ, "", "@ABCDEFGHI", 0),
+        (SQZ, "-", "abcdefghi", 1),
+        (DIF, "", "%JKLMNOPQR", 0),
+        (DIF, "-", "jklmnopqr", 1),
+        (DUP, "", "STUVWXYZs", 1),
+    ]
+    for digit, letter in enumerate(letters, first)
+}
+
+
+def read(text: str, settled: bool) -> Reading:
+    spectra: list[Spectrum] = []
+    refusals, stated, found, total = [], 0, 0, 0
+    for block in _blocks(text):
+        if "blocks" in block and block["blocks"].isdecimal():
+            stated = int(block["blocks"][:9])
+            continue
+        found += 1
+        if not block.keys() & {"xydata", "xypoints"}:
+            continue  # a structure or a table of peaks
+        try:
+            unit, signal = labels.stated(block.get("xunits", ""), block.get("yunits", ""))
+            if other := _OTHER_TYPE.search(block.get("datatype", "")):
+                raise labels.refusal(f"{other[0].lower()} data")
+        except UnreadableError as refusal:
+            refusals.append(refusal)
+            continue
+        try:
+            x, y = _points(block)
+        except ValueError as error:
+            raise damaged(f"in block {found}, {error}") from None
+        total += len(y)
+        limits.at_most(total, limits.VALUES, "values")
+        spectra.append(
+            Spectrum(
+                x,
+                y,
+                unit,
+                signal,
+                measured_at=_time(block),
+                name=block.get("title", "").partition("\n")[0] or None,
+                instrument=block.get("spectrometerdatasystem", "").partition("\n")[0] or None,
+                columns={
+                    n.strip(): v.strip() for n, v in _CONCENTRATION.findall(block.get("concentrations", ""))
+                },
+                percent=labels.is_percent(block.get("yunits", "")),
+            )
+        )
+    if not spectra:
+        raise refusals[0] if refusals else labels.refusal("no XYDATA or XYPOINTS block, but other data")
+    # Writers get the count of blocks wrong, so it is only a reason to wait for more.
+    whole = found >= stated
+    return Reading(spectra if whole or settled else [], "JCAMP-DX", whole)
+
+
+def _blocks(text: str) -> Iterator[Block]:
+    limits.at_most(text.count("##"), 10 * limits.ROWS, "labels")
+    parts = _LABEL.split("\n" + _COMMENT.sub("", text))
+    block: Block = {}
+    for label, value in zip(map(cells.key, parts[1::2]), parts[2::2], strict=True):
+        if label == "end" or (label == "title" and "blocks" in block):
+            if block:
+                yield block
+            block = {}
+        elif label in ("title", "xydata", "xypoints") and block.keys() & {"xydata", "xypoints"}:
+            raise damaged("a block begins before the last has reached its ##END=")
+        if label != "end":
+            block[label] = value.strip()
+    if block:
+        raise damaged("it stops before its ##END=")
+
+
+def _points(block: Block) -> tuple[Array, Array]:
+    def number(label: str, default: str = "") -> float:
+        value = lines.value_of(block.get(label) or default)
+        if value is None or math.isnan(value):
+            raise ValueError(f"##{label.upper()}= is missing or not a number")
+        return value
+
+    count = int(number("npoints"))
+    limits.check_size(count)
+    form, _, table = (block.get("xydata") or block.get("xypoints", "")).partition("\n")
+    limits.at_most(len(table), 100 * limits.POINTS, "characters in a block")
+    if "++" in form:
+        x, y = even_axis(number("firstx"), number("lastx"), count), _ordinates(table, count)
+    else:
+        pairs = _plain(table.replace(";", " ").replace(",", " ").split())
+        x, y = pairs[0::2] * number("xfactor", "1"), pairs[1::2]
+    if not len(x) == len(y) == count:
+        raise ValueError(f"{count} points are stated and {len(y)} are present")
+    return x, y * number("yfactor", "1")
+
+
+def _ordinates(table: str, count: int) -> Array:
+    """Each line starts with an x, which is only a check."""
+    rows = table.split("\n")
+    # E is an exponent, and also a packed 5. Only one reading gives the stated count.
+    if not _PACKED.search(table):
+        tokens = [token for row in rows for token in _PLAIN_TOKEN.findall(row)[1:]]
+        if len(tokens) == count and "E" not in tokens and "e" not in tokens:
+            return _plain(tokens)
+    return lines.as_array(_unpacked(rows, count))
+
+
+def _plain(tokens: list[str]) -> Array:
+    try:
+        return lines.values(["nan" if token == "?" else token for token in tokens])
+    except lines.BadCellError as error:
+        raise ValueError(f"{cells.shown(tokens[error.index])} stands among the values") from None
+
+
+def _unpacked(rows: list[str], count: int) -> list[float]:
+    y: list[float] = []
+    step: float | None = None  # the difference last added, if the last value came by one
+    for row in rows:
+        repeated = step is not None  # the next line then opens with that value again, as a check
+        for token in _PACKED_TOKEN.findall(row)[1:]:
+            kind, lead = _LETTERS.get(token[0]) or (SQZ, token[0])
+            try:
+                value = math.nan if token == "?" else float(lead + token[1:])
+            except ValueError:
+                raise ValueError(f"{cells.shown(token)} stands among the values") from None
+            if kind is SQZ:
+                if not repeated:
+                    y.append(value)
+                elif not math.isclose(value, y[-1], abs_tol=1e-6) and len(y) < count:
+                    raise ValueError(f"the check value after point {len(y)} is wrong")
+                step = None
+            elif not y or (kind is DUP and len(y) + value > count + 1):
+                raise ValueError(f"{cells.shown(token)} does not fit the {count} points that are stated")
+            elif kind is DIF:
+                step = value
+                y.append(y[-1] + step)
+            else:
+                for _ in range(int(value) - 1):
+                    y.append(y[-1] + (step or 0))
+            repeated = False
+    return y
+
+
+def _time(block: Block) -> datetime | None:
+    day = block.get("longdate") or block.get("date", "")
+    if ":" not in day:
+        if short := re.fullmatch(r"(\d\d)/ ?(\d\d?)/ ?(\d\d?)", day):  # the standard's YY/MM/DD
+            day = f"{19 if short[1] >= '70' else 20}{short[1]}/{short[2]}/{short[3]}"
+        day = f"{day} {block.get('time', '')}"
+    return cells.file_time(day)
