@@ -2,52 +2,28 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from hashlib import sha256
 
 import numpy as np
 
-from monitor.chemometrics import pls, search
-from monitor.chemometrics.domain import Domain, Predictor
-from monitor.chemometrics.folds import deal, replicate_weights, rms
+from monitor.chemometrics.first_domain import first_domain
+from monitor.chemometrics.fit import FEWEST_SAMPLES, Dropped, Fit, fit_property
+from monitor.chemometrics.folds import Rows
 from monitor.chemometrics.labelled import Labelled
-from monitor.chemometrics.limits import held_out_limits
 from monitor.chemometrics.model import Model
-from monitor.chemometrics.options import Options, describe
-from monitor.chemometrics.preprocessing import Preprocessing
+from monitor.chemometrics.options import Options
 from monitor.chemometrics.scans import ScanTest
 from monitor.errors import NirwatchError
-from monitor.spectrum import Axis, Indices
+from monitor.spectrum import Axis, Mask
 
 __all__ = ["Calibration", "Dropped", "Fit", "Options", "calibrate"]
 
-
-@dataclass(frozen=True)
-class Dropped:
-    row: int
-    id: str
-    reason: str
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """How one property was calibrated."""
-
-    rows: Indices  # of the calibration's data, that were used
-    samples: int  # among those rows
-    dropped: tuple[Dropped, ...]
-    choices: str  # in words
-    preprocessing: Preprocessing
-    factors: int
-    rmsecv: float
-    expected_error: float  # from folds that had no say in the choices
-    r2: float
-    bias: float
-    span: tuple[float, float]
-    predictable: bool
+LARGEST = 1e30  # no measurement is this large, and past it sums of squares overflow
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    data: Labelled
+    data: Labelled  # every row that was offered
     options: Options
     fits: dict[str, Fit]
 
@@ -61,44 +37,57 @@ class Calibration:
 def calibrate(
     data: Labelled, axis: Axis, options: Options, progress: Callable[[float], None] = lambda _: None
 ) -> tuple[Model, Calibration]:
-    fits, projections, distances = {}, [], []
+    """Every property of the data is calibrated. `progress` is told the share of the work that is done."""
+    numeric = np.abs(data.spectra).max(axis=1, initial=0) < LARGEST
+    _require_usable(data, numeric, options)
+    scan_test = ScanTest.fit(data.spectra[numeric])
+    unfit = _unfit(data, numeric, scan_test, options)
+    table = Rows(np.arange(len(data)), _samples(data), data.spectra, np.zeros(len(data)))
+
+    def report(share: float) -> None:
+        progress(0.95 * (len(fits) + share) / len(data.values))
+
+    fits: dict[str, Fit] = {}
     for name, values in data.values.items():
-        rows = np.flatnonzero(np.isfinite(values))
-        part, y = data[rows], values[rows]
-        weights, folds, samples = replicate_weights(part.ids), deal(part.ids, 10), len(set(part.ids))
-        if samples < 10 or not np.ptp(y):
-            raise NirwatchError(f"{name} needs at least 10 samples whose values differ; add samples.")
-        counts = range(options.factors or 1, (options.factors or min(20, samples // 2)) + 1)
-        choice = search.search(
-            part.spectra, y, weights, folds, search.candidates(axis, options), counts, progress
+        rows = table.with_values(values)[~np.isnan(values)]
+        fits[name] = fit_property(name, data, rows, unfit, axis, options, report)
+    domain = first_domain(table, data.values, fits, options)
+    progress(1.0)
+    return Model(axis, scan_test, (domain,)), Calibration(data, options, fits)
+
+
+def _require_usable(data: Labelled, numeric: Mask, options: Options) -> None:
+    if not data.values:
+        raise NirwatchError("There is no property to calibrate; name at least one.")
+    if unknown := sorted({*options.keep, *options.drop} - set(data.ids)):
+        raise NirwatchError(f"No sample is called {unknown[0]!r}; keep and drop samples by the table's ids.")
+    if numeric.sum() < FEWEST_SAMPLES:
+        raise NirwatchError(
+            f"There are {numeric.sum()} complete spectra, which is too few; "
+            f"a calibration needs at least {FEWEST_SAMPLES} samples, and 50 or more are better."
         )
-        step = choice.preprocessing.fitted(part.spectra)
-        x = step(part.spectra)
-        held = pls.held_out(x, y, choice.factors, folds, weights)
-        errors, error = y - held.predictions[:, -1], float(rms(choice.errors, weights))
-        rmsecv, span = float(rms(errors, weights)), (float(y.min()), float(y.max()))
-        fits[name] = Fit(
-            rows,
-            samples,
-            (),
-            f"{describe(step, axis)}, {choice.factors} factors",
-            step,
-            choice.factors,
-            rmsecv,
-            error,
-            float(1 - rmsecv**2 / y.var()),
-            float(errors.mean()),
-            span,
-            bool(error <= 0.9 * y.std()),
-        )
-        projections.append(pls.fit(x, y, choice.factors, weights))
-        both = np.full((2, len(data)), np.nan)
-        both[:, rows] = held.q[:, -1], held.t2[:, -1]
-        distances += list(both)
-    limits, envelopes, predictors = held_out_limits(distances, options.levels), [], {}
-    for n, ((name, fit), projection) in enumerate(zip(fits.items(), projections, strict=True)):
-        envelopes.append(projection.envelope(fit.preprocessing, *limits[2 * n : 2 * n + 2]))
-        equations = (projection.equation(fit.preprocessing),)
-        predictors[name] = Predictor(equations, n, fit.expected_error, 2 * fit.expected_error, fit.span)
-    model = Model(axis, ScanTest.fit(data.spectra), (Domain(tuple(envelopes), predictors),))
-    return model, Calibration(data, options, fits)
+    for name, values in data.values.items():
+        if (wild := np.flatnonzero(np.abs(values) >= LARGEST)).size:
+            raise NirwatchError(
+                f"{name} of sample {data.ids[wild[0]]} is {values[wild[0]]:g}; correct it or leave it empty."
+            )
+
+
+def _unfit(data: Labelled, numeric: Mask, scan_test: ScanTest, options: Options) -> dict[int, str]:
+    """The rows that no property uses, with the reason."""
+    reasons = {}
+    for row, (name, fault) in enumerate(zip(data.ids, scan_test.faults(data.spectra), strict=True)):
+        if name in options.drop:
+            reasons[row] = "dropped by hand"
+        elif not numeric[row] or (fault and options.outliers != "keep" and name not in options.keep):
+            reasons[row] = f"a bad scan: {fault}"
+    return reasons
+
+
+def _samples(data: Labelled) -> tuple[str, ...]:
+    """The ids, except that a copy of a spectrum is the same sample: in another fold it would predict itself."""
+    owners: dict[bytes, str] = {}
+    same: dict[str, str] = {}
+    for name, spectrum in zip(data.ids, data.spectra, strict=True):
+        same.setdefault(name, owners.setdefault(sha256(spectrum.tobytes()).digest(), same.get(name, name)))
+    return tuple(same[name] for name in data.ids)

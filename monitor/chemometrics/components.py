@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from monitor.chemometrics.pls import FAINT, Projection
+from monitor.chemometrics.kernel import FAINT
+from monitor.chemometrics.pls import Projection
 from monitor.spectrum import Array, Indices
 
 

@@ -12,22 +12,21 @@ LEVELS: Levels = (0.95, 0.99)
 
 
 def held_out_limits(
-    distances: Sequence[Array], levels: Levels = LEVELS, samples: int | None = None
+    distances: Sequence[Array], levels: Levels = LEVELS, samples: Sequence[int] | int | None = None
 ) -> list[Limits]:
     """Limits that a good spectrum stays inside, all of them together, with the confidence of each level.
 
     `distances` are the held-out Q and T² of every envelope of a domain, over the same rows; NaN marks a row
-    that an envelope did not use. `samples` is how many independent samples the rows are, if not one each.
+    that an envelope did not use. `samples` counts the independent samples behind each, if rows repeat them.
     """
     from scipy.special import ndtr, stdtrit
 
     logs = np.log(np.maximum(np.column_stack(distances), 1e-150))
     middle = np.nanmedian(logs, axis=0)
     spread = np.array([_upper_spread(column) for column in (logs - middle).T])
-    count = samples or len(logs)
-    reach = stdtrit(count - 1, ndtr(_joint_quantiles((logs - middle) / spread, levels))) * np.sqrt(
-        1 + 1 / count
-    )
+    count = np.reshape(np.isfinite(logs).sum(axis=0) if samples is None else samples, (-1, 1))
+    joint = ndtr(_joint_quantiles((logs - middle) / spread, levels))
+    reach = stdtrit(count - 1, joint) * np.sqrt(1 + 1 / count)
     return [Limits(*pair) for pair in np.exp(middle[:, None] + spread[:, None] * reach).tolist()]
 
 
@@ -46,11 +45,21 @@ def _joint_quantiles(scores: Array, levels: Levels) -> Array:
     return np.quantile(draws.max(axis=0), levels)
 
 
-def hotelling(samples: float, factors: int, level: float) -> float:
-    """The classical limit on T²."""
+def student(probability: float, freedom: float) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, probability))
+
+
+def fisher(probability: float, numerator: float, denominator: float) -> float:
     from scipy.special import fdtri
 
-    return float(factors * (samples - 1) / (samples - factors) * fdtri(factors, samples - factors, level))
+    return float(fdtri(numerator, denominator, probability))
+
+
+def hotelling(samples: float, factors: int, level: float) -> float:
+    """The classical limit on T²."""
+    return factors * (samples - 1) / (samples - factors) * fisher(level, factors, samples - factors)
 
 
 def percentile(q: Array, level: float) -> float:
@@ -63,6 +72,9 @@ def jackson_mudholkar(residuals: Array, level: float) -> float:
 
     eigenvalues = np.linalg.svd(residuals, compute_uv=False) ** 2 / (len(residuals) - 1)
     first, second, third = ((eigenvalues**power).sum() for power in (1, 2, 3))
+    if not second:
+        return 0.0
+    # A negative h would turn the limit upside down; towards 0 the formula tends to a log-normal.
     h = max(1 - 2 * first * third / (3 * second**2), 0.001)
     base = ndtri(level) * np.sqrt(2 * second * h**2) / first + 1 + second * h * (h - 1) / first**2
     return float(first * base ** (1 / h))

@@ -3,21 +3,17 @@
 A row's weight counts it as that many samples.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from monitor.chemometrics import kernel
 from monitor.chemometrics.domain import Envelope, Equation, Limits
 from monitor.chemometrics.preprocessing import Preprocessing
-from monitor.spectrum import Array, Indices, Mask
+from monitor.spectrum import Array, Indices
 
-# A factor's sum of squares is rounding error below this share of the spectra's...
-EXHAUSTED = 1e-26
-# ...and cannot be had from X'X or XX', which square the condition number, below this one.
-FAINT = 1e-11
-
-Product = Callable[[Array], tuple[Array, Array]]  # a row r per fold -> X'Xr and r'X'Xr of its training rows
+FOLDS_AT_ONCE = 256  # bounds the memory of leaving out one row at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +28,12 @@ class Projection:
     def scores(self, x: Array) -> Array:
         return (x - self.centre) @ self.rotation
 
+    def residuals(self, x: Array) -> Array:
+        return x - self.centre - self.scores(x) @ self.loadings
+
     def distances(self, x: Array) -> tuple[Array, Array]:
         """Q and T², with a column for each count of factors."""
-        scores = self.scores(x)
-        residuals = x - self.centre - scores @ self.loadings
+        scores, residuals = self.scores(x), self.residuals(x)
         # Built up from the last residual, as subtracting from the first would cancel most digits.
         overlap = np.triu(self.loadings @ self.loadings.T)
         overlap += np.triu(overlap, 1)
@@ -72,123 +70,59 @@ class HeldOut:
 
 
 def fit(x: Array, y: Array, factors: int, weights: Array | None = None) -> Pls:
-    training = np.ones((1, len(y))) if weights is None else weights[None].astype(float)
-    centre = training[0] @ x / training.sum()
-    x = x - centre
-    (pls,) = _fit(x, y, factors, training, _direct(x, training), EXHAUSTED * _size(x, centre))
-    return Pls(centre + pls.centre, pls.rotation, pls.loadings, pls.samples, pls.mean, pls.slopes)
+    origin, fits = kernel.fit_all(x, y, factors, _or_ones(weights, y))
+    return _one(fits, 0, origin)
 
 
 def cross_validate(x: Array, y: Array, factors: int, folds: Indices, weights: Array | None = None) -> Array:
     """Held-out predictions, with a column for each count of factors."""
     predictions = np.empty((len(y), factors))
-    for rows, pls, part in leave_out(x, y, factors, folds == np.unique(folds)[:, None], weights):
-        predictions[rows] = pls.predict(part)
+    for fits, n, rows, part in _each_fold(x, y, factors, folds, weights):
+        predictions[rows] = fits.predict(slice(n, n + 1), part)
     return predictions
 
 
 def held_out(x: Array, y: Array, factors: int, folds: Indices, weights: Array | None = None) -> HeldOut:
     predictions, q, t2 = np.empty((3, len(y), factors))
-    for rows, pls, part in leave_out(x, y, factors, folds == np.unique(folds)[:, None], weights):
+    for fits, n, rows, part in _each_fold(x, y, factors, folds, weights):
+        pls = _one(fits, n)
         predictions[rows] = pls.predict(part)
         q[rows], t2[rows] = pls.distances(part)
     return HeldOut(predictions, q, t2)
 
 
-def leave_out(
-    x: Array, y: Array, factors: int, left_out: Mask, weights: Array | None = None
-) -> Iterator[tuple[Mask, Pls, Array]]:
-    """For each row of `left_out`: that mask, the fit without those rows, and their spectra.
+def nested(x: Array, y: Array, factors: int, folds: Indices, weights: Array) -> Array:
+    """For each fold 0, 1, 2 ..., the cross-validation of the other folds: folds x rows x counts of factors.
 
-    The fit and the spectra may be in rotated coordinates, which changes no prediction, Q or T².
+    A fold's own rows have their ordinary held-out predictions. The fit without two folds serves them both.
     """
-    weights = np.ones(len(y)) if weights is None else weights
-    training, centre = ~left_out * weights.astype(float), x.mean(axis=0)
-    x = x - centre
-    fits, size = [], _size(x, centre)
-    if shortcut := _shortcut(x, factors, left_out, weights):
-        rotated, product = shortcut
-        fits = _fit(rotated, y, factors, training, product, FAINT * float(np.vdot(x, x)))
-    if fits and all(pls.slopes[-1] for pls in fits):
-        x = rotated
-    else:
-        fits = _fit(x, y, factors, training, _direct(x, training), EXHAUSTED * size)
-    return ((rows, pls, x[rows]) for rows, pls in zip(left_out, fits, strict=True))
+    count = folds.max() + 1
+    first, second = np.triu_indices(count)
+    which = np.empty((count, count), np.intp)
+    which[first, second] = which[second, first] = np.arange(len(first))
+    alone = np.eye(count, dtype=bool)
+    fits, parts = kernel.fit_folds(x, y, factors, weights, folds, alone[first] | alone[second])
+    predictions = np.empty((count, len(y), factors))
+    for fold, (rows, part) in enumerate(parts):
+        predictions[:, rows] = fits.predict(which[fold], part)
+    return predictions
 
 
-def _size(centred: Array, centre: Array) -> float:
-    return float(np.vdot(centred, centred) + len(centred) * centre @ centre)
+def _each_fold(
+    x: Array, y: Array, factors: int, folds: Indices, weights: Array | None
+) -> Iterator[tuple[kernel.Fits, int, Indices, Array]]:
+    names, numbers = np.unique(folds, return_inverse=True)
+    for batch in np.array_split(np.arange(len(names)), -(-len(names) // FOLDS_AT_ONCE)):
+        left_out = batch[:, None] == np.arange(len(names))
+        fits, parts = kernel.fit_folds(x, y, factors, _or_ones(weights, y), numbers, left_out)
+        yield from ((fits, n, *parts[fold]) for n, fold in enumerate(batch))
 
 
-def _fit(x: Array, y: Array, factors: int, training: Array, product: Product, floor: float) -> list[Pls]:
-    """Improved kernel PLS (Dayal and MacGregor 1997), with each step taken for all rows of `training`."""
-    samples = training.sum(axis=1)
-    means = training @ y / samples
-    sums = np.vstack([training / samples[:, None], training * (y - means[:, None])]) @ x
-    centres, xy = sums[: len(training)], sums[len(training) :]
-    rotations, loadings = np.zeros((2, len(training), factors, x.shape[1]))
-    slopes = np.zeros((len(training), factors))
-    rank, fitted = np.count_nonzero(training, axis=1) - 1, 1e-28 * np.vecdot(xy, xy)
-    for a in range(factors):
-        # For one property the weight vector w is the deflated X'y; r gives its scores from undeflated X.
-        r = xy - np.vecmat(np.matvec(loadings[:, :a], xy), rotations[:, :a])
-        p, tt = product(r)
-        ww = np.vecdot(xy, xy)
-        scale = np.where((tt > floor * ww) & (ww > fitted) & (a < rank), tt, np.inf)[:, None] ** -0.5
-        rotations[:, a] = r = r * scale
-        loadings[:, a] = p = p * scale
-        slopes[:, a] = q = np.vecdot(r, xy)
-        xy -= q[:, None] * p
-    spread = np.sqrt(samples - 1)[:, None]
-    rotations *= spread[:, None]
-    loadings /= spread[:, None]
-    parts = centres, rotations.mT, loadings, samples.tolist(), means.tolist(), slopes / spread
-    return [Pls(*fold) for fold in zip(*parts, strict=True)]
+def _one(fits: kernel.Fits, n: int, origin: Array | float = 0.0) -> Pls:
+    spread = np.sqrt(max(fits.samples[n] - 1, 1))
+    projection = origin + fits.centres[n], fits.rotations[n].T * spread, fits.loadings[n] / spread
+    return Pls(*projection, float(fits.samples[n]), float(fits.means[n]), fits.slopes[n] / spread)
 
 
-def _direct(x: Array, training: Array) -> Product:
-    shares = training / training.sum(axis=1, keepdims=True)
-
-    def product(r: Array) -> tuple[Array, Array]:
-        t = r @ x.T
-        t -= np.vecdot(t, shares)[:, None]
-        weighted = t * training
-        return weighted @ x, np.vecdot(weighted, t)
-
-    return product
-
-
-def _shortcut(x: Array, factors: int, left_out: Mask, weights: Array) -> tuple[Array, Product] | None:
-    """Tall data is cheaper through X'X, and wide data through XX', unless there are few passes over it."""
-    (rows, points), folds = x.shape, len(left_out)
-    direct = 4 * factors * (folds + 8) * rows * points  # operations; reading X costs as much as 8 folds
-    if (rows + 30 * factors * folds) * points**2 < direct and (left_out.sum(axis=0) == 1).all():
-        return x, _by_covariance(x, left_out, weights)
-    if (points + 2 * rows + 4 * factors * (folds + 8)) * rows**2 < direct:
-        gram = x @ x.T
-        gram[np.diag_indices(rows)] += 1e-15 * gram.trace() + np.finfo(float).tiny
-        try:
-            rotated = np.asarray(np.linalg.cholesky(gram))
-        except np.linalg.LinAlgError:
-            return None
-        return rotated, _direct(rotated, ~left_out * weights.astype(float))
-    return None
-
-
-def _by_covariance(x: Array, left_out: Mask, weights: Array) -> Product:
-    """Each fold's X'X is the whole one less its own rows' (Engstrøm and Jensen's fast cross-validation)."""
-    squares = np.empty((len(left_out), x.shape[1], x.shape[1]))
-    sums, roots = np.empty(squares.shape[:2]), np.sqrt(weights)
-    for fold, rows in enumerate(left_out):
-        part = x[rows]
-        part *= roots[rows, None]
-        np.matmul(part.T, part, out=squares[fold])
-        sums[fold] = roots[rows] @ part
-    np.subtract(squares.sum(axis=0), squares, out=squares)
-    offsets = (sums.sum(axis=0) - sums) / np.sqrt(~left_out @ weights)[:, None]
-
-    def product(r: Array) -> tuple[Array, Array]:
-        p = np.matvec(squares, r) - np.vecdot(offsets, r)[:, None] * offsets
-        return p, np.vecdot(p, r)
-
-    return product
+def _or_ones(weights: Array | None, y: Array) -> Array:
+    return np.ones(len(y)) if weights is None else weights.astype(float)

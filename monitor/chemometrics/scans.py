@@ -1,6 +1,7 @@
 """Is it a spectrum of a sample at all? Distance does not say, since an instrument can change."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,45 +9,64 @@ from monitor.spectrum import Array
 
 FAULTS = (
     "it has values that are missing or out of all range",
-    "it is flat, as from an empty cup",
+    "it shows almost no signal, as from an empty cup",
     "it is mostly noise, as from a dead lamp",
     "part of it is cut off level, as by a saturated detector",
 )
 
 
-@dataclass(frozen=True)
-class ScanTest:
-    """Bounds, far outside what the calibration's spectra show."""
+class _Features(NamedTuple):
+    contrast: Array  # the standard deviation along the axis
+    likeness: Array  # the correlation with the usual shape
+    roughness: Array  # 0 for a smooth curve, 1 for white noise
+    clipped: Array  # the share of points that equal the highest or the lowest
+    plateau: Array  # the share of points within a hair of the highest
 
-    contrast: float  # the least standard deviation along the axis
-    roughness: float  # the most point-to-point noise, over the contrast
-    plateau: float  # the largest share of points at the highest or lowest value
+
+@dataclass(frozen=True, eq=False)
+class ScanTest:
+    """What the calibration's spectra usually show. A bad scan is far from it, in a way that no material is."""
+
+    shape: Array  # centred, of unit length
+    contrast: float
+    roughness: float
+    clipped: float
+    plateau: float
 
     @classmethod
     def fit(cls, spectra: Array) -> "ScanTest":
-        contrast, roughness, plateau = np.median(_features(spectra[np.isfinite(spectra).all(axis=1)]), axis=1)
-        return cls(float(contrast / 20), float(max(0.5, 3 * roughness)), float(2 * plateau + 0.03))
+        """A few bad scans among the spectra do no harm."""
+        spectra = spectra[np.isfinite(spectra).all(axis=1)]
+        shape = np.median(spectra, axis=0)
+        shape -= shape.mean()
+        shape /= np.linalg.norm(shape) or 1
+        usual = _Features(*np.nan_to_num(_features(spectra, shape)))
+        upper = np.quantile([usual.roughness, usual.clipped, usual.plateau], 0.8, axis=1)
+        return cls(shape, float(np.quantile(usual.contrast, 0.2)), *upper.tolist())
 
     def faults(self, spectra: Array) -> list[str | None]:
         """Why each is a bad scan, or None."""
-        contrast, roughness, plateau = _features(spectra)
+        scan, margin = _features(spectra, self.shape), max(0.03, 4 / len(self.shape))
+        faint = scan.contrast <= self.contrast * np.where(scan.likeness > 0.5, 1 / 30, 1 / 6)
         found = np.array(
             [
-                ~np.isfinite(contrast),
-                contrast <= self.contrast,
-                roughness > self.roughness,
-                plateau > self.plateau,
+                ~(scan.contrast <= 1e9 * self.contrast),
+                faint,
+                scan.roughness > max(0.25 + self.roughness, 2 * self.roughness),
+                (scan.clipped > 2 * self.clipped + margin) | (scan.plateau > 2 * self.plateau + 0.25),
             ]
         )
         return [FAULTS[n] if n >= 0 else None for n in np.where(found.any(0), found.argmax(0), -1).tolist()]
 
 
-def _features(spectra: Array) -> tuple[Array, Array, Array]:
+def _features(spectra: Array, shape: Array) -> _Features:
+    points = spectra.shape[1]
     with np.errstate(all="ignore"):
-        contrast = spectra.std(axis=1)
-        steps = np.diff(spectra)
-        roughness = np.sqrt(np.vecdot(steps, steps) / (2 * steps.shape[1])) / contrast
-        level = (spectra == spectra.max(axis=1, keepdims=True)) | (
-            spectra == spectra.min(axis=1, keepdims=True)
-        )
-    return contrast, roughness, level.mean(axis=1)
+        centred = spectra - spectra.sum(axis=1, keepdims=True) / points
+        squares = np.vecdot(centred, centred)
+        roughness = 1 - np.vecdot(centred[:, 1:], centred[:, :-1]) / squares
+        low, high = spectra.min(axis=1, keepdims=True), spectra.max(axis=1, keepdims=True)
+        clipped = ((spectra == low) | (spectra == high)).sum(axis=1, dtype=np.int32)
+        plateau = (spectra >= high - 0.003 * (high - low)).sum(axis=1, dtype=np.int32)
+        likeness = centred @ shape / np.sqrt(squares)
+    return _Features(np.sqrt(squares / points), likeness, roughness, clipped / points, plateau / points)

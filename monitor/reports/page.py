@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import matplotlib
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -24,7 +25,7 @@ BLUE, RED, GREEN, ORANGE, PINK, SKY, GREY = (
 )
 COLOURS = (BLUE, RED, GREEN, ORANGE, PINK, SKY, GREY)
 
-STYLE = {
+STYLE: dict[Any, Any] = {
     "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
     "axes.spines.right": False,
     "axes.spines.top": False,
