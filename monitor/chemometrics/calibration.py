@@ -13,6 +13,7 @@ from monitor.chemometrics.labelled import Labelled
 from monitor.chemometrics.model import Model
 from monitor.chemometrics.options import Options
 from monitor.chemometrics.scans import ScanTest
+from monitor.chemometrics.soundness import check_preprocessing, require, require_numbers
 from monitor.errors import NirwatchError
 from monitor.spectrum import Axis, Mask
 
@@ -32,6 +33,29 @@ class Calibration:
         used = {name: np.isin(np.arange(len(self.data)), fit.rows) for name, fit in self.fits.items()}
         values = {name: np.where(rows, self.data.values[name], np.nan) for name, rows in used.items()}
         return Labelled(self.data.ids, self.data.spectra, values)[np.any(list(used.values()), axis=0)]
+
+    def check(self, model: Model) -> None:
+        """Raises UnreadableError unless the parts fit together, and fit the model. For one from elsewhere."""
+        count, points = len(self.data), len(model.axis.x)
+        require(self.data.spectra.shape == (count, points), "its spectra do not match its ids and axis")
+        require(list(self.fits) == list(self.data.values) == list(model.properties), "its properties differ")
+        for name, fit in self.fits.items():
+            rows, values = fit.rows, self.data.values[name]
+            require(values.shape == (count,), "its reference values do not match its ids")
+            require(rows.ndim == 1 and 1 < fit.samples <= rows.size <= count, "it used too few or many rows")
+            numbers = [rows.min(), rows.max(), *(dropped.row for dropped in fit.dropped)]
+            require(all(0 <= row < count for row in numbers), "it names a row that it lacks")
+            for what in fit.predicted, values[rows]:
+                require_numbers(what, rows.shape, "a column of values")
+            require_numbers(self.data.spectra[rows], (len(rows), points), "the table of spectra")
+            require(fit.members and fit.deviation > 0, "a property was not fitted")
+            for member in fit.members:
+                check_preprocessing(member.preprocessing, points)
+                require_numbers(member.curve, (member.curve.size,), "a curve")
+                require(1 <= member.factors <= member.curve.size, "a count of factors is impossible")
+            if curve := fit.elimination:
+                require(curve.dropped.ndim == 1 and curve.dropped.size, "a curve is empty")
+                require_numbers(curve.rmsecv, curve.dropped.shape, "a curve")
 
 
 def calibrate(
@@ -85,7 +109,7 @@ def _unfit(data: Labelled, numeric: Mask, scan_test: ScanTest, options: Options)
 
 
 def _samples(data: Labelled) -> tuple[str, ...]:
-    """The ids, except that a copy of a spectrum is the same sample: in another fold it would predict itself."""
+    """The ids, but a copy of a spectrum is the same sample: from another fold it would predict itself."""
     owners: dict[bytes, str] = {}
     same: dict[str, str] = {}
     for name, spectrum in zip(data.ids, data.spectra, strict=True):

@@ -66,10 +66,11 @@ def _sees_everything(fit: Fit, points: int) -> bool:
 
 def _watcher(rows: Rows) -> _Draft:
     """Principal components of the whole axis: a foreign band anywhere means foreign material."""
-    step = Preprocessing()
-    factors = max(1, min(rows.samples // 4, rows.spectra.shape[1] // 4, 10))
-    q, t2 = components.held_out(step(rows.spectra), factors, rows.folds(), rows.weights)
-    return _Draft(rows, step, components.fit(step(rows.spectra), factors, rows.weights), q[:, -1], t2[:, -1])
+    points = rows.spectra.shape[1]
+    step = Preprocessing(width=9 if points >= 60 else 1)  # noise would hide a faint band
+    x, factors = step(rows.spectra), max(1, min(rows.samples // 4, points // 4, 15))
+    q, t2 = components.held_out(x, factors, rows.folds(), rows.weights)
+    return _Draft(rows, step, components.fit(x, factors, rows.weights), q[:, -1], t2[:, -1])
 
 
 def _held_out_limits(drafts: list[_Draft], count: int, levels: limits.Levels) -> list[tuple[Limits, Limits]]:

@@ -124,7 +124,8 @@ def _require_enough(name: str, rows: Rows, dropped: int, factors: int | None) ->
     most = rows.samples * 9 // 10 - 2
     if factors and factors > most:
         raise NirwatchError(
-            f"{factors} factors are too many for the {rows.samples} samples of {name}{left}; use at most {most}."
+            f"{factors} factors are too many for the {rows.samples} samples of {name}{left}; "
+            f"use at most {most}."
         )
 
 

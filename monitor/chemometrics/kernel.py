@@ -31,7 +31,8 @@ class Fits:
         """Fits x rows x counts of factors."""
         rotations = self.rotations[which]
         scores = x @ rotations.mT - np.matvec(rotations, self.centres[which])[:, None]
-        return np.cumsum(scores * self.slopes[which, None], axis=2) + self.means[which, None, None]
+        predictions: Array = np.cumsum(scores * self.slopes[which, None], axis=2)
+        return predictions + self.means[which, None, None]
 
 
 def fit_all(x: Array, y: Array, factors: int, weights: Array) -> tuple[Array, Fits]:

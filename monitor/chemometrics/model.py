@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from monitor.chemometrics.domain import Domain
 from monitor.chemometrics.scans import ScanTest
+from monitor.chemometrics.soundness import check_model
+from monitor.errors import MismatchError
 from monitor.spectrum import Array, Axis, Indices, Mask
 
 Status = Literal["ok", "warning", "extrapolation", "new_variance", "bad_scan"]
@@ -49,21 +52,26 @@ class Model:
     def properties(self) -> tuple[str, ...]:
         return tuple(self.domains[0].predictors)
 
-    def score(self, spectra: Array) -> Scores:
+    def check(self) -> None:
+        """Raises UnreadableError unless the parts fit together. For a model from elsewhere."""
+        check_model(self.axis, self.scan_test, self.domains)
+
+    def score(self, spectra: ArrayLike) -> Scores:
         """Spectra are rows, on the model's axis."""
-        count, shape = len(spectra), (len(spectra), len(self.properties))
-        faults = self.scan_test.faults(spectra)
-        scores = Scores(
-            np.full(count, BAD_SCAN),
-            faults,
-            np.zeros(count, np.intp),
-            np.full(count, np.inf),
-            *np.full((7, *shape), np.nan),
-            usable=np.zeros(shape, bool),
-        )
+        x = np.atleast_2d(np.asarray(spectra, dtype=float))
+        if x.shape[1:] != self.axis.x.shape:
+            raise MismatchError(
+                f"The spectra have the shape {x.shape}; give a row for each, "
+                f"with the {len(self.axis.x)} points of the model's axis."
+            )
+        count, shape, faults = len(x), (len(x), len(self.properties)), self.scan_test.faults(x)
+        level, domain, distance = np.full(count, BAD_SCAN), np.zeros(count, np.intp), np.full(count, np.inf)
+        value, low, high, q, q_limit, t2, t2_limit = np.full((7, *shape), np.nan)
+        usable = np.zeros(shape, bool)
+        scores = Scores(level, faults, domain, distance, value, low, high, q, q_limit, t2, t2_limit, usable)
         sound = np.flatnonzero([fault is None for fault in faults])
-        for index, rows, q, t2 in self._place(spectra, sound, scores):
-            _fill(scores, rows, self.domains[index], spectra[rows], q, t2)
+        for index, rows, q, t2 in self._place(x, sound, scores):
+            _fill(scores, rows, self.domains[index], _some(x, rows), q, t2)
         return scores
 
     def _place(
@@ -74,11 +82,10 @@ class Model:
         for index in self._preferred():
             if not len(rows):
                 break
-            envelopes, part = self.domains[index].envelopes, spectra[rows]
+            envelopes, part = self.domains[index].envelopes, _some(spectra, rows)
             q, t2 = np.array([envelope.distances(part) for envelope in envelopes]).transpose(1, 2, 0)
-            distance = np.maximum(q / [e.q.flag for e in envelopes], t2 / [e.t2.flag for e in envelopes]).max(
-                1
-            )
+            q_limit, t2_limit = np.array([(e.q.flag, e.t2.flag) for e in envelopes]).T
+            distance = np.maximum(q / q_limit, t2 / t2_limit).max(axis=1)
             nearer = distance < scores.distance[rows]
             scores.domain[rows[nearer]], scores.distance[rows[nearer]] = index, distance[nearer]
             tried.append((index, rows, q, t2))
@@ -96,6 +103,11 @@ class Model:
             return sum(p.referenced for p in self.domains[index].predictors.values()), index
 
         return sorted(range(len(self.domains)), key=merit, reverse=True)
+
+
+def _some(spectra: Array, rows: Indices) -> Array:
+    """Without a copy, in the usual case that they are all."""
+    return spectra if len(rows) == len(spectra) else spectra[rows]
 
 
 def _fill(scores: Scores, rows: Indices, domain: Domain, spectra: Array, q: Array, t2: Array) -> None:
@@ -116,9 +128,8 @@ def _fill(scores: Scores, rows: Indices, domain: Domain, spectra: Array, q: Arra
     in_range = (value >= lowest - margin) & (value <= highest + margin)
     referenced = np.array([predictor.referenced for predictor in predictors])
     level = np.full(len(rows), OK)
-    level[((q > [e.q.warning for e in envelopes]) | (t2 > [e.t2.warning for e in envelopes])).any(1)] = (
-        WARNING
-    )
+    q_warning, t2_warning = np.array([(e.q.warning, e.t2.warning) for e in envelopes]).T
+    level[((q > q_warning) | (t2 > t2_warning)).any(1)] = WARNING
     level[~((t2 <= t2_limit).all(1) & (in_range | ~referenced).all(1))] = EXTRAPOLATION
     level[~(q <= q_limit).all(1)] = NEW_VARIANCE
     scores.level[rows] = level

@@ -115,7 +115,9 @@ def _each_fold(
     for batch in np.array_split(np.arange(len(names)), -(-len(names) // FOLDS_AT_ONCE)):
         left_out = batch[:, None] == np.arange(len(names))
         fits, parts = kernel.fit_folds(x, y, factors, _or_ones(weights, y), numbers, left_out)
-        yield from ((fits, n, *parts[fold]) for n, fold in enumerate(batch))
+        for n, fold in enumerate(batch.tolist()):
+            rows, part = parts[fold]
+            yield fits, n, rows, part
 
 
 def _one(fits: kernel.Fits, n: int, origin: Array | float = 0.0) -> Pls:

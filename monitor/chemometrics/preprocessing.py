@@ -53,7 +53,7 @@ class Preprocessing:
 
 def snv(spectra: Array) -> Array:
     """Standard normal variate (Barnes, Dhanoa and Lister 1989)."""
-    centred = spectra - spectra.mean(axis=1, keepdims=True)
+    centred: Array = spectra - spectra.mean(axis=1, keepdims=True)
     spread = np.sqrt(np.vecdot(centred, centred) / (spectra.shape[1] - 1))
     centred /= _nonzero(spread)[:, None]
     return centred

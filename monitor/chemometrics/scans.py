@@ -25,7 +25,7 @@ class _Features(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ScanTest:
-    """What the calibration's spectra usually show. A bad scan is far from it, in a way that no material is."""
+    """What the calibration's spectra usually show. A bad scan is far from it, as no material is."""
 
     shape: Array  # centred, of unit length
     contrast: float
