@@ -1,0 +1,95 @@
+"""The default method: each member learns from the new reference values, and the surest count most."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from monitor.chemometrics.domain import Equation
+from monitor.chemometrics.updating.lesson import Task
+from monitor.chemometrics.updating.members import Member, merged
+from monitor.spectrum import Array
+
+TRUST = 5.0  # the calibration's word on a member's error counts as this many new reference values
+WANDERS = (0.0, 0.01, 0.05, 0.25, 1.0, 4.0)  # variance of the offset's step between values, over the noise
+STEADY = 4.0  # twice the log odds against an offset
+LONG_RUN = 10  # values from which even a sudden change may have gone on to drift
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A property's new equation, by whichever method."""
+
+    equations: tuple[Equation, ...]
+    error: float  # the RMSEP to expect
+    held_out: Array  # each new reference value, less its prediction by a fit without it
+    method: str
+
+    def predict(self, spectra: Array) -> Array:
+        return predict(self.equations, spectra)
+
+
+def predict(equations: Sequence[Equation], spectra: Array) -> Array:
+    parts = [e.weight * (e.preprocessing(spectra) @ e.coefficients + e.intercept) for e in equations]
+    return np.asarray(np.sum(parts, axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The new reference values as the members see them before learning. The first axis runs over members."""
+
+    noise: Array
+    residuals: Array
+    covariance: Array  # of the residuals, in units of the noise
+    offsets: Array  # the part of it, the same for all members, that no spectrum shows; its last row is now
+    merit: Array  # the members' weights before any value is known
+
+
+def weigh(members: Sequence[Member], task: Task) -> Evidence:
+    views = [member.view(task.new_spectra) for member in members]
+    noise, count = np.array([member.noise for member in members]), len(task.new_values)
+    residuals = task.new_values - np.array([predicted for predicted, _ in views])
+    covariance = np.array([doubts @ doubts.T for _, doubts in views]) + np.eye(count)
+    merit = shares(noise * [1 + member.view(task.typical)[1].var(axis=0).sum() for member in members])
+
+    def surprise(offsets: Array) -> float:
+        """Twice the negative log likelihood, with the noise on new material unknown."""
+        total = covariance + offsets[:-1, :-1]
+        misfit = np.vecdot(residuals, np.linalg.solve(total, residuals[..., None])[..., 0]) / noise
+        return float(merit @ (np.linalg.slogdet(total)[1] + (TRUST + count) * np.log(TRUST + misfit)))
+
+    # A drift may have a part that no spectrum shows: an offset that takes a random step from value to value.
+    steps = np.minimum.outer(*2 * [np.arange(count + 1.0)]) + TRUST
+    wanders = WANDERS if task.drifting or count >= LONG_RUN else WANDERS[:1]
+    offsets = steps * min(wanders, key=lambda wander: surprise(wander * steps) + STEADY * (wander > 0))
+    return Evidence(noise, residuals, covariance + offsets[:-1, :-1], offsets, merit)
+
+
+def learn(members: Sequence[Member], task: Task, evidence: Evidence) -> Fit:
+    count, now = len(task.new_values), evidence.offsets[-1]
+    precision = np.linalg.inv(evidence.covariance)
+    pulls = np.matvec(precision, evidence.residuals)
+    learnt, predictions, variances = [], [], []
+    for member, inverse, pull in zip(members, precision, pulls, strict=True):
+        (_, seen), (predicted, doubts) = member.view(task.new_spectra), member.view(task.typical)
+        shared = doubts @ seen.T + now[:-1]
+        learnt.append(member.moved(pull @ seen, now[:-1] @ pull))
+        predictions.append(predicted + shared @ pull)
+        variances.append(
+            np.mean(1 + now[-1] + np.vecdot(doubts, doubts) - np.vecdot(shared @ inverse, shared))
+        )
+
+    misfit = np.vecdot(evidence.residuals, pulls)
+    errors = np.array(variances) * (TRUST * evidence.noise + misfit) / (TRUST + count)
+    weights = shares(errors)
+    disagreement = np.mean((predictions - weights @ np.array(predictions)) ** 2, axis=1)
+    held_out = weights @ (pulls / np.diagonal(precision, axis1=1, axis2=2))
+    error = float(np.sqrt(weights @ (errors + 0 * disagreement)))
+    method = f"{len(members)} ridge regressions, each updated with the reference values, were averaged"
+    return Fit(merged(learnt, weights, task.spectra.shape[1]), error, held_out, method)
+
+
+def shares(errors: Array) -> Array:
+    """Members' weights, from their squared errors."""
+    weights = (errors.min() / errors) ** 2
+    return np.asarray(weights / weights.sum())
