@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # Tests run side by side, and their matrices are small: BLAS threads would only get in each other's way.
@@ -9,3 +10,18 @@ settings.register_profile(
     "seeded", derandomize=True, max_examples=40, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def plant(tmp_path):
+    from tests.plant import Plant  # imports numpy, so not before the threads are set
+
+    plant = Plant(tmp_path)
+    yield plant
+    plant.site.db.close()
+
+
+@pytest.fixture
+def calibrated(plant):
+    plant.calibrate()
+    return plant

@@ -1,0 +1,119 @@
+"""Requests to the lab, and reference values."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import exists, func, select
+
+from storage import clock
+from storage.database import Database, Stamped
+from storage.queries.common import STANDS, chunks, columns, is_latest
+from storage.records import Member, Reference, Request, Result, Ruling, Signal, Version
+
+request, reference, ruling = columns(Request), columns(Reference), columns(Ruling)
+result, member, version = columns(Result), columns(Member), columns(Version)
+
+PENDING = ("open", "sent")
+GOOD = ("accepted", "confirmed")
+CURRENT = (*GOOD, "held")
+
+
+class Ruled(NamedTuple):
+    """A reference value and where it stands."""
+
+    reference: Reference
+    ruling: Ruling
+
+
+class Known(NamedTuple):
+    """A reference value that may be learnt from, and what its sample was taken for."""
+
+    reference: Reference
+    sample: int
+    confirmed: bool  # by a person
+    episode: int | None
+    base: int  # of the version that scored it
+
+
+def pending(db: Database, product: str | None = None, expired: bool = False) -> list[Request]:
+    """Open or sent, most wanted first. Time passes even while nothing is there to record it."""
+    where = [request.state.in_(PENDING), is_latest(Request, "sample")]
+    where += [request.product == product] if product else []
+    if not expired:
+        stands = exists().where(result.sample == request.sample, STANDS)
+        where += [request.expires_at > clock.now(), stands]
+    order = {"update": 0, "confirmation": 1, "stray": 2, "check": 2}
+    return sorted(db.find(Request, *where), key=lambda r: (order[r.purpose], r.rank, r.sample))
+
+
+def requests_of(db: Database, samples: Sequence[int]) -> list[Stamped[Request]]:
+    """Every step."""
+    return [step for part in chunks(samples) for step in db.stamped(Request, request.sample.in_(part))]
+
+
+def spent(db: Database, samples: Sequence[int]) -> set[int]:
+    """Those that it is no use asking for: gone, or measured by the lab already."""
+    found: set[int] = set()
+    for part in chunks(samples):
+        gone = select(request.sample).where(
+            request.sample.in_(part), request.state.in_(["cancelled", "answered"])
+        )
+        measured = select(ruling.sample).where(ruling.sample.in_(part))
+        found.update(db.execute(gone.union(measured)).scalars())
+    return found
+
+
+def last_check(db: Database, product: str) -> int:
+    """The sample of the latest routine check that was requested."""
+    last = db.last(Request, request.product == product, request.purpose == "check", request.state == "open")
+    return last.sample if last else 0
+
+
+def references(
+    db: Database,
+    *,
+    ids: Sequence[int] | None = None,
+    sample_id: str | None = None,
+    samples: Sequence[int] | None = None,
+    sampled_at: str | None = None,
+    states: Sequence[str] = (),
+) -> list[Ruled]:
+    """Oldest first."""
+    where: list[Any] = [ruling.state.in_(states)] if states else []
+    where += [reference.sample_id == sample_id] if sample_id is not None else []
+    where += [reference.sampled_at == sampled_at] if sampled_at is not None else []
+    where += [reference.id.in_(ids)] if ids is not None else []
+    where += [ruling.sample.in_(samples)] if samples is not None else []
+    query = _ruled().add_columns(*(ruling[name] for name in Ruling._fields)).where(*where)
+    width = len(Reference._fields)
+    return [Ruled(Reference(*row[:width]), Ruling(*row[width:])) for row in db.execute(query)]
+
+
+def known(db: Database, product: str) -> list[Known]:
+    """Oldest first."""
+    episode = select(func.max(member.episode)).where(member.sample == ruling.sample).scalar_subquery()
+    base = select(version.base).where(version.id == result.model, result.sample == ruling.sample, STANDS)
+    stands = base.where(result.product == product).limit(1).scalar_subquery()
+    query = _ruled().add_columns(ruling.sample, ruling.state == "confirmed", episode, stands)
+    width = len(Reference._fields)
+    rows = db.execute(query.where(ruling.state.in_(GOOD), stands.is_not(None)))
+    return [Known(Reference(*row[:width]), *row[width:]) for row in rows]
+
+
+def as_learnt(db: Database, ids: Sequence[int]) -> list[Known]:
+    """With the samples that they were last accepted for, whatever has become of them since."""
+    good = {one.reference: one for one in db.find(Ruling, ruling.reference.in_(ids), ruling.state.in_(GOOD))}
+    found = {one.id: one for one in db.find(Reference, reference.id.in_(ids))}
+    return [Known(found[n], good[n].sample or 0, good[n].state == "confirmed", None, 0) for n in ids]
+
+
+def last_signal(db: Database, product: str, name: str | None = None) -> Signal | None:
+    signal = columns(Signal)
+    return db.last(Signal, signal.product == product, *([signal.property == name] if name else []))
+
+
+def _ruled() -> Any:
+    query = select(*(reference[name] for name in Reference._fields))
+    return query.where(ruling.reference == reference.id, is_latest(Ruling, "reference")).order_by(
+        reference.id
+    )

@@ -1,0 +1,131 @@
+"""Results, with their predictions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from sqlalchemy import exists, func, select
+
+from storage.database import Database
+from storage.queries.common import STANDS, chunks, columns
+from storage.records import Amendment, Prediction, Refusal, Result, Spectrum, Withdrawal
+from storage.schema import TABLES
+
+result, prediction, withdrawal = columns(Result), columns(Prediction), columns(Withdrawal)
+WITHDRAWN = exists().where(withdrawal.version == result.model, withdrawal.domain == result.domain)
+
+
+class Scored(NamedTuple):
+    """A result as it was reported, and what has become of it since."""
+
+    result: Result
+    predictions: list[Prediction]
+    amended: bool = False
+    withdrawn: bool = False
+
+
+@dataclass(frozen=True)
+class Filter:
+    sample_id: str | None = None
+    product: str | None = None
+    statuses: Sequence[str] = ()
+    property: str | None = None
+    model: int | None = None
+    since: str | None = None
+    until: str | None = None  # not included
+    withdrawn: bool = False
+    standing: bool = False
+
+    def conditions(self) -> list[Any]:
+        equal = {"sample_id": self.sample_id, "product": self.product, "model": self.model}
+        where = [result[name] == value for name, value in equal.items() if value is not None]
+        if self.statuses:
+            where.append(result.status.in_(self.statuses))
+        if self.property:
+            where.append(func.lower(prediction.property) == func.lower(self.property))
+        if self.since:
+            where.append(result.measured_at >= self.since)
+        if self.until:
+            where.append(result.measured_at < self.until)
+        return where + [WITHDRAWN] * self.withdrawn + [STANDS] * self.standing
+
+
+def history(db: Database, wanted: Filter) -> Iterator[Scored]:
+    """In order of measurement, streamed."""
+    return _scored(db, wanted.conditions(), (result.measured_at, result.id))
+
+
+def latest(db: Database, count: int, wanted: Filter | None = None) -> list[Scored]:
+    """Newest measurement first."""
+    wanted, order = wanted or Filter(), (result.measured_at.desc(), result.id.desc())
+    ids = select(result.id).where(*wanted.conditions()).order_by(*order).limit(count)
+    if wanted.property:
+        ids = ids.where(prediction.result == result.id)
+    return list(_scored(db, [result.id.in_(db.execute(ids).scalars().all()), *wanted.conditions()], order))
+
+
+def by_id(db: Database, ids: Sequence[int]) -> list[Scored]:
+    return [one for part in chunks(ids) for one in _scored(db, [result.id.in_(part)], (result.id,))]
+
+
+def in_records(db: Database, after: int, through: int) -> list[Scored]:
+    """What the records with these seqs logged, in that order."""
+    return list(_scored(db, [result.seq > after, result.seq <= through], (result.seq, result.id)))
+
+
+def of_samples(db: Database, samples: Sequence[int]) -> dict[int, list[Scored]]:
+    """Each sample's standing scans."""
+    scans: dict[int, list[Scored]] = {}
+    for part in chunks(samples):
+        for one in _scored(db, [result.sample.in_(part), STANDS], (result.id,)):
+            scans.setdefault(one.result.sample, []).append(one)
+    return scans
+
+
+def named(db: Database, sample_id: str, newest: int = 1000) -> list[Result]:
+    """Standing results with this id that are not bad scans, newest first."""
+    return db.find(Result, result.sample_id == sample_id, result.status != "bad_scan", STANDS, newest=newest)
+
+
+def sample_between(db: Database, product: str, start: str, end: str) -> int | None:
+    """The sample of the first sound spectrum in that time."""
+    between = Filter(product=product, since=start, until=end, standing=True).conditions()
+    query = select(result.sample).where(*between, result.status != "bad_scan").order_by(result.measured_at)
+    return db.execute(query.limit(1)).scalar()
+
+
+def last_measured(db: Database) -> str | None:
+    return db.execute("SELECT max(measured_at) FROM result").scalar()
+
+
+def next_ids(db: Database) -> tuple[int, int]:
+    """Of a result and of a spectrum."""
+    return db.next_id(Result), db.next_id(Spectrum)
+
+
+def amendments(db: Database, ids: Sequence[int]) -> list[Amendment]:
+    return db.find(Amendment, columns(Amendment).result.in_(ids))
+
+
+def is_refused(db: Database, refusal: Refusal) -> bool:
+    """The same reason is on record for the same bytes."""
+    refused = columns(Refusal)
+    last = db.last(Refusal, refused.source == refusal.source, refused.reason == refusal.reason)
+    return last is not None and last.source_hash == refusal.source_hash
+
+
+def _scored(db: Database, where: Sequence[Any], order: Sequence[Any]) -> Iterator[Scored]:
+    width = len(Result._fields)
+    query = (
+        select(*(result[name] for name in Result._fields), ~STANDS, WITHDRAWN)
+        .add_columns(*(prediction[name] for name in Prediction._fields))
+        .outerjoin_from(TABLES[Result], TABLES[Prediction], prediction.result == result.id)
+        .where(*where)
+        .order_by(*order, prediction.n)
+    )
+    for _, group in groupby(db.execute(query), itemgetter(0)):
+        rows = list(group)
+        predictions = [Prediction._make(row[width + 2 :]) for row in rows if row[width + 2] is not None]
+        yield Scored(Result._make(rows[0][:width]), predictions, *rows[0][width : width + 2])
