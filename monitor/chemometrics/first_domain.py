@@ -12,8 +12,6 @@ from monitor.chemometrics.options import Options
 from monitor.chemometrics.preprocessing import Preprocessing
 from monitor.spectrum import Array
 
-RESOLUTION = 1e-14  # a smaller Q, as a share of a spectrum's sum of squares, is the rounding of its digits
-
 
 @dataclass(frozen=True, eq=False)
 class _Draft:
@@ -25,9 +23,12 @@ class _Draft:
     q: Array  # held out
     t2: Array
 
-    @property
-    def least_q(self) -> float:
-        return RESOLUTION * float(self.projection.centre @ self.projection.centre)
+
+def least_q(projection: pls.Projection) -> float:
+    """A smaller Q is only the rounding of a spectrum's digits."""
+    return 1e-14 * float(
+        projection.centre @ projection.centre + np.vdot(projection.loadings, projection.loadings)
+    )
 
 
 def first_domain(table: Rows, values: dict[str, Array], fits: dict[str, Fit], options: Options) -> Domain:
@@ -76,7 +77,7 @@ def _watcher(rows: Rows) -> _Draft:
 def _held_out_limits(drafts: list[_Draft], count: int, levels: limits.Levels) -> list[tuple[Limits, Limits]]:
     distances = np.full((len(drafts), 2, count), np.nan)
     for both, draft in zip(distances, drafts, strict=True):
-        both[:, draft.rows.numbers] = np.maximum(draft.q, draft.least_q), draft.t2
+        both[:, draft.rows.numbers] = np.maximum(draft.q, least_q(draft.projection)), draft.t2
     samples = [draft.rows.samples for draft in drafts for _ in "qt"]
     found = limits.held_out_limits(list(distances.reshape(-1, count)), levels, samples)
     return list(zip(found[::2], found[1::2], strict=True))
@@ -90,4 +91,4 @@ def _classical_limits(draft: _Draft, options: Options) -> tuple[Limits, Limits]:
     else:
         q = [limits.jackson_mudholkar(residuals, level) for level in options.levels]
     t2 = [limits.hotelling(draft.rows.samples, len(draft.projection.loadings), c) for c in options.levels]
-    return Limits(*(max(limit, draft.least_q) for limit in q)), Limits(*t2)
+    return Limits(*(max(limit, least_q(draft.projection)) for limit in q)), Limits(*t2)
