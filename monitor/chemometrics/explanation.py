@@ -10,7 +10,7 @@ from monitor.spectrum import Array, Axis
 
 MOST_BANDS = 3
 LEAST_SHARE = 0.1
-EDGE = 0.15  # a band ends where the contributions fall to this share of its peak
+EDGE = 0.1  # a band ends where the contributions fall to this share of the highest
 
 
 @dataclass(frozen=True)
@@ -80,17 +80,13 @@ def _contributions(
 
 
 def _bands(x: Array, parts: Array) -> tuple[Band, ...]:
-    """Around the highest peaks, after a smoothing that bridges a derivative's zero crossings."""
-    left = np.convolve(parts, np.hanning(len(x) // 50 * 2 + 3)[1:-1], "same")
+    """The runs of high contributions, after a smoothing that bridges a derivative's zero crossings."""
+    smooth = np.convolve(parts, np.hanning(len(x) // 50 * 2 + 3)[1:-1], "same")
+    high = smooth > max(EDGE * smooth.max(), smooth.mean())
+    runs = np.flatnonzero(np.diff(high, prepend=False, append=False)).reshape(-1, 2)
     bands = []
-    for _ in range(2 * MOST_BANDS):
-        peak = int(left.argmax())
-        if left[peak] <= 0:
-            break
-        outside = np.flatnonzero(left < EDGE * left[peak])
-        start, stop = outside[outside < peak].max(initial=-1) + 1, outside[outside > peak].min(initial=len(x))
-        left[start:stop] = 0
+    for start, stop in runs.tolist():
         share = float(parts[start:stop].sum() / parts.sum())
-        if share >= max(LEAST_SHARE, 1.5 * (stop - start) / len(x)):
+        if share >= max(LEAST_SHARE, 2 * (stop - start) / len(x)):
             bands.append(Band(float(x[start]), float(x[stop - 1]), share))
     return tuple(sorted(bands, key=lambda band: -band.share)[:MOST_BANDS])

@@ -66,27 +66,20 @@ def fit_property(
     """`unfit` has the rows of the data that no property may use, with the reason."""
     steps = search.candidates(axis, options)
     protected = np.flatnonzero(np.isin(data.ids, options.keep))
-    reasons: dict[int, str] = {}
-
-    def without(found: dict[int, str]) -> Rows:
-        reasons.update(found)
-        left = rows[~np.isin(rows.numbers, list(found))]
-        _require_enough(name, left, len(reasons), options.factors)
-        return left
-
-    rows = without({row: reason for row, reason in unfit.items() if row in rows.numbers})
-    elimination = None
-    if options.outliers == "faulty":
+    reasons = {row: reason for row, reason in unfit.items() if row in rows.numbers}
+    rows = offered = _without(name, rows, reasons, options)
+    found: dict[int, str] = {}
+    if options.outliers != "keep":
         widest = [step for step in steps if (step.start, step.stop) == (steps[0].start, steps[0].stop)]
-        rows = without(outliers.faulty(rows, widest[::2], protected))
+        found = outliers.faulty(rows, widest[::2], protected)
+        rows = _without(name, offered, reasons | found, options)
     choice = search.search(rows, steps, options.factors, progress)
-    least_error = 0.0
+    elimination, least_error = None, 0.0
     if options.outliers == "published":
-        lead = choice.members[0]
-        found, elimination = outliers.eliminate(rows, lead.preprocessing, lead.factors, protected)
         # Dropping rows until the error is least lowers that error, but not the error on new samples.
-        least_error = float(rms(choice.honest_errors, rows.weights))
-        rows = without(found)
+        least_error, lead = float(rms(choice.honest_errors, rows.weights)), choice.members[0]
+        found, elimination = outliers.eliminate(offered, lead.preprocessing, lead.factors, protected)
+        rows = _without(name, offered, reasons | found, options)
         choice = search.search(rows, steps, options.factors, lambda _: None)
 
     weights, errors = rows.weights, choice.honest_errors
@@ -95,7 +88,7 @@ def fit_property(
     return Fit(
         rows=rows.numbers,
         samples=rows.samples,
-        dropped=tuple(Dropped(row, data.ids[row], reasons[row]) for row in sorted(reasons)),
+        dropped=tuple(Dropped(row, data.ids[row], why) for row, why in sorted((reasons | found).items())),
         choices=_in_words(choice.members, axis),
         members=choice.members,
         rmsecv=rmsecv,
@@ -109,7 +102,9 @@ def fit_property(
     )
 
 
-def _require_enough(name: str, rows: Rows, dropped: int, factors: int | None) -> None:
+def _without(name: str, rows: Rows, reasons: dict[int, str], options: Options) -> Rows:
+    """What is left, if it is enough."""
+    rows, dropped, factors = rows[~np.isin(rows.numbers, list(reasons))], len(reasons), options.factors
     left = f" once {dropped} {'row is' if dropped == 1 else 'rows are'} dropped" if dropped else ""
     if rows.samples < FEWEST_SAMPLES:
         raise NirwatchError(
@@ -127,6 +122,7 @@ def _require_enough(name: str, rows: Rows, dropped: int, factors: int | None) ->
             f"{factors} factors are too many for the {rows.samples} samples of {name}{left}; "
             f"use at most {most}."
         )
+    return rows
 
 
 def _in_words(members: tuple[search.Member, ...], axis: Axis) -> str:

@@ -76,14 +76,13 @@ class Validation:
         return None if figure is None or limit is None or self.n < fewest else abs(figure) <= limit
 
 
-def paired(reference: Array, predicted: Array, ids: Sequence[str] | None = None) -> tuple[Array, Array]:
+def paired(reference: Array, predicted: Array, ids: Sequence[str]) -> tuple[list[str], Array, Array]:
     """Without the rows that lack either value. Rows with one id become their mean."""
     known = np.isfinite(reference) & np.isfinite(predicted)
-    if ids is None:
-        return reference[known], predicted[known]
-    samples = sample_numbers([name for name, wanted in zip(ids, known, strict=True) if wanted])
-    counts = np.bincount(samples)
-    return np.bincount(samples, reference[known]) / counts, np.bincount(samples, predicted[known]) / counts
+    names = [name for name, wanted in zip(ids, known, strict=True) if wanted]
+    samples = sample_numbers(names)
+    means = (np.bincount(samples, values[known]) / np.bincount(samples) for values in (reference, predicted))
+    return list(dict.fromkeys(names)), next(means), next(means)
 
 
 def validate(
@@ -93,8 +92,9 @@ def validate(
     freedom: float | None = None,
     ids: Sequence[str] | None = None,
 ) -> Validation:
-    """`freedom` is that of the expected error: samples - factors - 1. Without it that error counts as exact."""
-    reference, predicted = paired(reference, predicted, ids)
+    """`freedom` is the expected error's: samples - factors - 1. Without it that error counts as exact."""
+    rows = [str(row) for row in range(len(reference))] if ids is None else ids
+    _, reference, predicted = paired(reference, predicted, rows)
     errors, n = reference - predicted, len(reference)
     figures: dict[str, float] = {}
     if n >= 1:
@@ -103,7 +103,7 @@ def validate(
         sep = errors.std(ddof=1)
         ratio = fisher(0.95, n - 1, 1e9 if freedom is None else max(freedom, 1))
         figures |= {"sep": sep, "sep_limit": expected_error * ratio**0.5}
-        figures["bias_limit"] = student(0.975, n - 1) * sep / n**0.5
+        figures["bias_limit"] = student(0.975, n - 1) * max(sep, 1e-9 * expected_error) / n**0.5
     if n >= 2 and np.ptp(predicted) > 0:
         spread = predicted - predicted.mean()
         slope = 1 + spread @ errors / (spread @ spread)

@@ -61,8 +61,9 @@ class Plot:
             figure = Figure(figsize=(10.4, 3.2) if self.wide else (5.1, 3.7), layout="constrained")
             axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
             yield axes
-            if axes.get_legend() is None and axes.get_legend_handles_labels()[0]:
-                axes.legend(loc="best")
+            if axes.get_legend() is None and (labels := axes.get_legend_handles_labels()[1]):
+                columns = (140 if self.wide else 68) // (max(map(len, labels)) + 6)
+                figure.legend(loc="outside lower center", ncols=max(columns, 1), columnspacing=1.2)
             image = io.BytesIO()
             figure.savefig(image, format="png", dpi=150, metadata={"Software": None})
         self.source = "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
