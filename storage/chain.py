@@ -26,6 +26,8 @@ def storable(kind: Any, rows: Sequence[Sequence[Any]]) -> Columns:
     for n, wanted in enumerate(_TYPES[kind]):
         if wanted is float:
             columns[n] = [cell if cell is None else _real(cell) for cell in columns[n]]
+        elif wanted is bool:
+            columns[n] = [cell if cell is None else bool(cell) for cell in columns[n]]
         elif wanted is str and not "".join(filter(None, columns[n])).isprintable():
             columns[n] = [cell and text(cell) for cell in columns[n]]
     return columns

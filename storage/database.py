@@ -97,6 +97,15 @@ class Database:
         with self._transaction("BEGIN"):
             yield
 
+    @contextmanager
+    def raw(self) -> Iterator[sqlite3.Connection]:
+        """A read-only connection of its own, whose values are exactly what the file holds."""
+        try:
+            with closing(self._connect("ro")) as connection:
+                yield connection
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
+
     # Writing
 
     @contextmanager

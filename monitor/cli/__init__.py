@@ -34,6 +34,7 @@ COMMANDS = {
     },
     "Audit": {
         "history": ("history", "List results."),
+        "verify": ("verify", "Check that no record was edited, removed or inserted."),
     },
 }
 _MODULES = {name: module for section in COMMANDS.values() for name, (module, _) in section.items()}

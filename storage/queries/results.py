@@ -14,7 +14,9 @@ from storage.records import Amendment, Prediction, Refusal, Result, Spectrum, Wi
 from storage.schema import TABLES
 
 result, prediction, withdrawal = columns(Result), columns(Prediction), columns(Withdrawal)
-WITHDRAWN = exists().where(withdrawal.version == result.model, withdrawal.domain == result.domain)
+WITHDRAWN = exists().where(
+    withdrawal.version == result.model, withdrawal.domain == result.domain, withdrawal.seq > result.seq
+)
 
 
 class Scored(NamedTuple):
@@ -73,6 +75,29 @@ def by_id(db: Database, ids: Sequence[int]) -> list[Scored]:
 def in_records(db: Database, after: int, through: int) -> list[Scored]:
     """What the records with these seqs logged, in that order."""
     return list(_scored(db, [result.seq > after, result.seq <= through], (result.seq, result.id)))
+
+
+def stretch(db: Database, after: int, through: int, count: int) -> int:
+    """The seq, at most `through`, of the record that holds the `count`th result after the record `after`."""
+    query = select(result.seq).where(result.seq > after).order_by(result.seq).offset(count - 1).limit(1)
+    return min(db.execute(query).scalar() or through, through)
+
+
+def touched(db: Database, after: int, through: int) -> list[int]:
+    """The ids of the results that the records with these seqs logged, amended or withdrew."""
+
+    def among(table: Any) -> Any:
+        return table.seq.between(after + 1, through)
+
+    amendment = columns(Amendment)
+    queries = [select(result.id).where(among(result)), select(amendment.result).where(among(amendment))]
+    queries += [
+        select(result.id).where(
+            result.model == one.version, result.domain == one.domain, result.seq <= through
+        )
+        for one in db.find(Withdrawal, among(withdrawal))
+    ]
+    return sorted({number for query in queries for number in db.execute(query).scalars()})
 
 
 def of_samples(db: Database, samples: Sequence[int]) -> dict[int, list[Scored]]:
