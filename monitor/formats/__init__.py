@@ -64,14 +64,9 @@ def read(
         with np.errstate(all="ignore"):  # any bits may be met as a number
             reading = import_module(f"{__name__}.{signature.lastgroup}").read(data)
     for number, spectrum in enumerate(reading.spectra, 1):
-        if spectrum.sample_id:
-            continue
-        if len(reading.spectra) > 1:
-            spectrum.sample_id = spectrum.name or f"{stem}-{number}"
-        elif spectrum.scan and spectrum.signal:
-            spectrum.sample_id = stem.removesuffix(f"_{spectrum.signal[0]}")
-        else:
-            spectrum.sample_id = stem
+        if not spectrum.sample_id:
+            alone = len(reading.spectra) == 1
+            spectrum.sample_id = stem if alone else spectrum.name or f"{stem}-{number}"
     return reading
 
 

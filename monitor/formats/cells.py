@@ -11,7 +11,10 @@ MISSING = frozenset({"", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "#n/
 
 _PLAIN = re.compile(r"[-+]?(?:\d+(?:([.,])\d*)?|([.,])\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '\u2019])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
-_TYPOGRAPHY = str.maketrans("−–\xa0\u202f\u2009", "--   ")
+_TYPOGRAPHY = str.maketrans("−–\xa0\u202f\u2009", "--   ") | {
+    0xFEE0 + ord(character): character
+    for character in "+,-.0123456789"  # as East Asian keyboards type them
+}
 
 _YEAR_FIRST = re.compile(r"\d{4}(\D|\d{4})")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:.])(\d\d?)([-/.])(\d\d?)\2\d\d")

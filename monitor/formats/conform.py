@@ -19,6 +19,7 @@ SAME_POINT = 0.01  # what rounding in a text file can move a wavelength
 SHORTFALL = 0.5
 COARSEST = 2.5  # the spectrum's typical step
 WIDEST_GAP = 8
+TRIMMED = 3  # from a calibration, so that instruments whose ranges differ slightly can share it
 
 _RATIOS = ("reflectance", "transmittance")
 
@@ -71,7 +72,7 @@ def common_axis(spectra: Sequence[Spectrum]) -> Axis:
     for points, own in axes:
         other = _in_unit(np.frombuffer(points), own, unit)
         covered = (x + slack >= other.min()) & (x - slack <= other.max())
-        if covered.mean() >= 0.95:  # a spectrum that lacks more is refused by name, below
+        if (~covered).sum() <= TRIMMED:  # a spectrum that lacks more is refused by name, below
             keep &= covered
     axis = Axis(x[keep], unit, "absorbance", held) if held in _RATIOS else Axis(x[keep], unit, held)
     missing = np.empty((len(spectra), len(axis.x)), bool)
@@ -106,7 +107,8 @@ def _plan(points: bytes, unit: Unit | None, axis: Axis) -> _Plan | None:
         raise MismatchError(f"{ranges}; {remedy}")
     right = np.clip(np.searchsorted(x, target), 1, len(x) - 1)
     nearest = right - (target - x[right - 1] < x[right] - target)
-    same = np.abs(x[nearest] - target) <= SAME_POINT * step
+    miss = np.abs(x[nearest] - target) / step
+    same = miss <= (SAME_POINT if miss.max() <= SAME_POINT else 1e-9)
     if same.all():
         return None if np.array_equal(order[nearest], np.arange(len(stated))) else _Plan(order[nearest], None)
     gaps = x[right] - x[right - 1]

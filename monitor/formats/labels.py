@@ -19,12 +19,12 @@ _AXIS = r"wave|\bwvl\b|\bwl\b|lambda|λ|wellenl|longueur|longitud de|lunghezza|g
 _LOGARITHM = r"log ?(10)? ?\(? ?1 ?/ ?[rt]\b|- ?log ?(10)? ?\(? ?[rt]\b"
 _SIGNALS: dict[Signal, str] = {
     "absorbance": r"absorb[ae]n|\babsorption|\babs\b|extinktion|optical density|^a$",
-    "reflectance": r"\br[eé]fle[ckx]|\brefl\b|% ?r\b|\br ?[(\[]?%|^r$",
-    "transmittance": r"\btransmi|\btrans\b|% ?t\b|\bt ?[(\[]?%|^t$",
+    "reflectance": r"\br[eé]fle(ct|kt|xion)|\brefl\b|% ?r\b|\br ?[(\[]?%|^r$",
+    "transmittance": r"\btransmi|^trans\b\W*$|% ?t\b|\bt ?[(\[]?%|^t$",
     "kubelka-munk": r"kubelka|^k[-/]?m$|^f\(r\)$",
 }
 _NO_SAMPLE = r"interferogram|single[ -]?(beam|channel)|background|\begy\b"
-_RAW = r"\bcounts?\b|\bdark\b|^ref(erence)?\b\W*$|\bsignal \(unitless|raman|radiance"
+_RAW = r"\bcounts?\b|^(dark|ref|reference)( spectrum| signal)?\W*$|\bsignal \(unitless|raman|radiance"
 
 
 @lru_cache(maxsize=256)

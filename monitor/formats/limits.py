@@ -8,6 +8,7 @@ WORKBOOK_CELLS = 20_000_000
 POINTS = 200_000  # in one spectrum; also the columns of a table
 ROWS = 1_000_000  # also the spectra in one file
 VALUES = 64_000_000  # in all the spectra of one file
+LINES = 2 * ROWS
 HEAD_LINES = 500  # above a table's header or a spectrum's first point
 
 FEWEST_POINTS = 5

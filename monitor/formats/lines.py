@@ -5,6 +5,7 @@ import math
 import re
 import struct
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import msgspec
 import numpy as np
@@ -16,66 +17,81 @@ from monitor.spectrum import Array
 
 DELIMITERS = "\t;,| "
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
+_ENCODINGS = ["utf_16", "utf_8", "cp1252", "latin_1", "utf_16_le"]  # likeliest first; the first needs a BOM
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity|∞|1\.#(inf|ind|qnan)0*)", re.IGNORECASE)
-_LINES_IN_A_CELL = 50
+_LINES_IN_A_CELL, _LONGEST_CELL = 50, 50_000
 
 # Several times faster than numpy or `float`, and as exact.
-json_floats = msgspec.json.Decoder(list[float]).decode
+_json_floats = msgspec.json.Decoder(list[float]).decode
 
 
-def text_of(data: bytes) -> str:
-    """Lines end in a line feed. A workbook becomes tab-separated text, so that one reader serves both."""
+def texts_of(data: bytes) -> list[str]:
+    """A text file's text, or each sheet of a workbook as tab-separated text. Lines end in a line feed."""
     limits.at_most(len(data), limits.FILE_BYTES, "bytes")
     if data.startswith(WORKBOOKS):
         from monitor.formats import workbook
 
-        return workbook.as_text(data)
-    if data.isascii() and b"\0" not in data[:2]:
-        text = data.decode()
-    else:
-        from charset_normalizer import from_bytes
-
-        text = str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best() or "\0")
+        return workbook.sheets(data) or [""]
+    text = data.decode() if data.isascii() and b"\0" not in data[:2] else _decoded(data)
     if text.endswith("\0"):
         raise damaged("it ends in zero bytes")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.removesuffix("\x1a")
+    return [text.removesuffix("\x1a")]
 
 
-def split(line: str, delimiter: str) -> list[str]:
-    """The cells of one line. They may still have spaces around them."""
-    return _record([line], 0, delimiter)[0]
+def _decoded(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # Its own ranking is made for prose, and takes a lone sign among numbers for the wrong encoding.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    return str(min(matches, key=lambda match: ("\0" in str(match)[:2], _ENCODINGS.index(match.encoding))))
 
 
-def records(text: str, delimiter: str, first_line: int = 1) -> Iterator[tuple[int, list[str]]]:
-    """The line number and cells of each row that is not empty."""
-    limits.at_most(text.count("\n"), limits.ROWS + limits.HEAD_LINES, "lines")
-    lines, index = text.split("\n"), 0
-    while index < len(lines):
-        row, used = _record(lines, index, delimiter)
-        if any(map(str.strip, row)):
-            yield first_line + index, row
-        index += used
+def several_sheets() -> UnreadableError:
+    return UnreadableError("more than one of its sheets holds such a table; hide or remove the others")
 
 
-def _record(lines: list[str], index: int, delimiter: str) -> tuple[list[str], int]:
-    """The cells that start on this line, and how many lines they take."""
-    line = lines[index]
-    if len(line) > limits.POINTS and delimiter != " ":
-        limits.at_most(line.count(delimiter), limits.POINTS, "columns")
-    if '"' in line:
-        following = lines[index : index + _LINES_IN_A_CELL]
-        # A quote that is never closed must not swallow the rows below it.
-        for strict, source in (True, following), (False, [line]):
-            padded = (text.strip(" ") + "\n" for text in source)
-            reader = csv.reader(padded, delimiter=delimiter, skipinitialspace=True, strict=strict)
-            try:
-                return next(reader), reader.line_num
-            except csv.Error:
-                continue
-    return line.split(None if delimiter == " " else delimiter, limits.POINTS), 1
+def records(text: str, delimiter: str, first_line: int = 1) -> Iterator[tuple[int, str]]:
+    """The line number and text of each row that is not blank. A cell in quotes may run over several lines."""
+    start, line = 0, first_line
+    while start < len(text):
+        end = text.find("\n", start) + 1 or len(text) + 1
+        record, used = text[start : end - 1], 1
+        if '"' in record and record.count('"') % 2:
+            following = text[start : end + _LONGEST_CELL].split("\n", _LINES_IN_A_CELL)[:_LINES_IN_A_CELL]
+            used = _lines_in_record(following, delimiter)
+            record = "\n".join(following[:used])
+        if record:
+            yield line, record
+        start, line = start + len(record) + 1, line + used
+        limits.at_most(line - 1, limits.LINES, "or more lines")
+
+
+def _lines_in_record(following: list[str], delimiter: str) -> int:
+    reader = csv.reader(following, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        next(reader)
+    except csv.Error:
+        return 1  # a quote that is never closed must not swallow the rows below it
+    return reader.line_num
+
+
+def split(record: str, delimiter: str) -> list[str]:
+    """Its cells, which may still have spaces around them."""
+    if len(record) > limits.POINTS and delimiter != " ":
+        limits.at_most(record.count(delimiter), limits.POINTS, "columns")
+    if '"' in record:
+        with suppress(csv.Error):
+            return next(csv.reader([record.strip(" ")], delimiter=delimiter, skipinitialspace=True))
+    return record.split(None if delimiter == " " else delimiter, limits.POINTS)
+
+
+def cell_rows(text: str, delimiter: str, first_line: int = 1) -> Iterator[tuple[int, list[str]]]:
+    """The line number and cells of each row that has any."""
+    for line, record in records(text, delimiter, first_line):
+        if any(map(str.strip, row := split(record, delimiter))):
+            yield line, row
 
 
 def as_array(values: list[float]) -> Array:
@@ -91,14 +107,21 @@ class BadCellError(UnreadableError):
         self.index = index
 
 
+def plain_numbers(text: str, delimiter: str) -> list[float]:
+    """All at once, with either decimal mark. Nothing, unless each cell is a number as programs write it."""
+    if delimiter != ",":
+        text = text.replace(",", ".").replace(delimiter, ",")
+    try:
+        return _json_floats(f"[{text}]")
+    except (msgspec.DecodeError, UnicodeError):
+        return []
+
+
 def values(texts: Sequence[str]) -> Array:
     """A spectrum's values, with either decimal mark. What the instrument calls NaN or infinite is NaN."""
-    try:
-        found = json_floats("[" + "\0".join(texts).replace(",", ".").replace("\0", ",") + "]")
-        if len(found) == len(texts):
-            return as_array(found)
-    except msgspec.DecodeError:
-        pass
+    found = plain_numbers("\t".join(texts), "\t")
+    if len(found) == len(texts):
+        return as_array(found)
     found = []
     for index, text in enumerate(texts):
         if (value := value_of(text)) is None:

@@ -1,8 +1,8 @@
 """What the lines above a text spectrum say about it. Vendors differ in their words more than their layout."""
 
 import re
-from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from monitor.formats import cells
 
@@ -19,11 +19,10 @@ _NEXT_FIELD = re.compile(r"[,;\t]{2}")
 _PERKINELMER = re.compile(r"^#GR\n(.*)\n(.*)\n(?:.*\n){4}\s*(\d{1,9})\s*\n", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Preamble:
+class Preamble(NamedTuple):
     x_label: str = ""
     y_label: str = ""
-    count: int | None = None
+    points: int | None = None
     measured_at: datetime | None = None
     name: str | None = None
     instrument: str | None = None

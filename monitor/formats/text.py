@@ -7,8 +7,10 @@ from itertools import islice
 from monitor.errors import NotASampleError, UnreadableError
 from monitor.formats import columns, limits, lines, rows
 from monitor.formats.reading import Reading, Resume
+from monitor.formats.wavelengths import Header, header_in
 
 _JCAMP = re.compile(r"\s*+(?:[#$].*+\s++){0,20}?## ?(?:TITLE|JCAMP[-_ ]?DX) *=", re.IGNORECASE)
+_NOT_ASCII = bytes(range(128, 256))
 _LINE_END = re.compile(rb"\r{0,2}\n|\r")
 _TIMESTAMP = re.compile(r"^.{0,24}\d\d:\d\d:\d\d", re.MULTILINE)
 _LOG_NAME = re.compile(r"(?<![a-z])log(?![a-z])|log\.\w+$", re.IGNORECASE)
@@ -21,40 +23,63 @@ def read(
 ) -> Reading:
     if resume and zlib.crc32(memoryview(data)[: resume.offset]) != resume.checksum:
         resume = None
-    text = lines.text_of(data[: resume.head] + data[resume.offset :] if resume else data)
+    if not settled and not data.startswith(lines.WORKBOOKS):
+        # Half a character would pass for another encoding, and half a CRLF for the end of a row.
+        data = data.rstrip(_NOT_ASCII)
+        if data.endswith(b"\r") and b"\n" in data:
+            data = data.rstrip(b"\r")
+    found, refusals = [], []
+    for text in lines.texts_of(data[: resume.head] + data[resume.offset :] if resume else data):
+        try:
+            found.append(_read(text, name, stem, expected_end, settled, resume))
+        except UnreadableError as refusal:
+            refusals.append((len(text), refusal))
+    if not found:
+        raise max(refusals, key=lambda sized: sized[0])[1]
+    if len(found) > 1:
+        raise lines.several_sheets()
+    reading, head_lines = found[0]
+    if head_lines:
+        reading.resume = _resume(data, head_lines, resume)
+    return reading
+
+
+def _read(
+    text: str, name: str, stem: str, expected_end: tuple[float, ...], settled: bool, resume: Resume | None
+) -> tuple[Reading, int]:
+    """With the number of lines down to the header, if more rows can be read under it, else 0."""
     if _JCAMP.match(text):
         from monitor.formats import jcamp
 
-        return jcamp.read(text, settled)
+        return jcamp.read(text, settled), 0
     start = 0
-    for _ in range(limits.HEAD_LINES):
-        end = text.find("\n", start) + 1
-        if not end:
-            break
-        header = rows.header_in(text[start : end - 1]) if end - start > 20 else None
-        if header and not _names_columns(header, text, start, end):
-            reading, complete = rows.read(
-                text[:start], header, text[end:], stem, resume.lines if resume else 0, settled
-            )
+    for line in range(1, limits.HEAD_LINES + 1):
+        end = text.find("\n", start) + 1 or len(text)
+        header = header_in(text[start:end].rstrip("\n")) if end - start > 20 else None
+        if header and not _names_columns(header, text, end):
+            first = resume.lines + 1 if resume else 1
+            reading, holds = rows.read(header, line, text[end:], first, stem, settled)
             if not (reading.spectra or reading.problems or resume) and reading.whole:
                 raise NotASampleError("it has a header and no rows yet")
-            if complete:
-                reading.resume = _resume(data, text.count("\n", 0, end), resume)
-            return reading
+            return reading, line if holds else 0
         if columns.POINTS.match(text, start) and not name.lower().endswith(".log"):
-            return columns.read(text[:start], text[start:], expected_end, settled)
+            return columns.read(text[:start], text[start:], stem, expected_end, settled), 0
+        if end == len(text):
+            break
         start = end
     raise _no_spectrum(text, name)
 
 
-def _names_columns(header: rows.Header, text: str, start: int, end: int) -> bool:
+def _names_columns(header: Header, text: str, end: int) -> bool:
     """Whether its numbers are those of samples, or their first values, with the wavelengths down the side."""
-    if header.span.start > 1 or not columns.POINTS.match(text, end):
+    numbered = header.span.start == 1 and not header.names[0] and header.x.min() < 100
+    if not (header.span.start == 0 or header.ids_first or numbered) or not columns.POINTS.match(text, end):
         return False
-    if header.span.start == 1 and header.names[0] and not header.ids_first:
+    below = islice(lines.cell_rows(text[end : end + 40 * end], header.delimiter), 20)
+    side = lines.as_array([lines.value_of(row[0]) or 0 for _, row in below])
+    if len(side) < limits.FEWEST_POINTS or not lines.is_ordered(side):
         return False
-    side = [lines.value_of(row[0]) or 0 for _, row in islice(lines.records(text[end:], header.delimiter), 20)]
-    return len(side) >= limits.FEWEST_POINTS and min(side) >= 100 and lines.is_ordered(lines.as_array(side))
+    return bool(side.min() >= 100 or (header.x.min() < 100 and side.min() > 0.1 and (side % 1).any()))
 
 
 def _resume(data: bytes, head_lines: int, before: Resume | None) -> Resume | None:

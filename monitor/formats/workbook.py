@@ -4,23 +4,27 @@ import csv
 import io
 import re
 import zipfile
-from datetime import date, time
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from monitor.errors import UnreadableError
 from monitor.formats import limits
 
-_PLACE = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"')
-_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_PLACE = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"[^>/]{0,40}>')  # of a cell that is not empty
 
 
-def as_text(data: bytes) -> str:
-    """The first visible sheet that holds a table, with a line per row."""
+def sheets(data: bytes) -> list[str]:
+    """The visible sheets that have more than one column, each as text with a line per row."""
     try:
         if data.startswith(b"PK"):
             _check_size(data)
-        rows = _first_table(CalamineWorkbook.from_filelike(io.BytesIO(data)))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        visible = (
+            book.get_sheet_by_name(about.name, load_merged_cells=False)
+            for about in book.sheets_metadata
+            if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
+        )
+        return [_as_text(sheet) for sheet in visible if sheet.width > 1]
     except (UnreadableError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in calamine is not an Exception
@@ -28,9 +32,6 @@ def as_text(data: bytes) -> str:
             "it is a damaged or protected workbook, or of an unknown format; "
             "save it again as .xlsx, CSV or JCAMP-DX"
         ) from error
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_text, row) for row in rows)
-    return text.getvalue()
 
 
 def _check_size(data: bytes) -> None:
@@ -49,26 +50,19 @@ def _check_size(data: bytes) -> None:
                         letters, rows = map(set, zip(*places, strict=True))
                         width, height = max(width, *map(_column, letters)), max(height, *map(int, rows))
                         limits.at_most(width * height, limits.WORKBOOK_CELLS, "cells in a sheet")
-                    seam = chunk[-32:]
+                    seam = chunk[-80:]
 
 
 def _column(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def _first_table(book: CalamineWorkbook) -> list[list[object]]:
-    for about in book.sheets_metadata:
-        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
-            sheet = book.get_sheet_by_name(about.name)
-            if sheet.width > 1:
-                return [list(row) for row in sheet.to_python(skip_empty_area=False)]
-    return []
+def _as_text(sheet: CalamineSheet) -> str:
+    text = io.StringIO()
+    rows = sheet.to_python(skip_empty_area=False)
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_text, row) for row in rows)
+    return text.getvalue()
 
 
 def _text(cell: object) -> str:
-    if isinstance(cell, float):
-        text = repr(cell).removesuffix(".0")
-        return text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text  # a stored number is never in doubt
-    if isinstance(cell, date | time):
-        return str(cell)
-    return " ".join(str(cell).splitlines())
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else " ".join(str(cell).splitlines())
