@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from monitor.formats import limits
+from monitor.formats import limits, lines
 from monitor.formats.reading import damaged
 from monitor.spectrum import Array
 
@@ -38,6 +38,13 @@ class Binary:
         # The last bytes of a small integer are zero in their own right.
         self.need_filled(offset + count * size - (size - 1 if kind[0] == "i" else 0))
         return np.frombuffer(self.data, f"<{kind}", count, offset).astype(float)
+
+    def axis(self, count: int, offset: int) -> Array:
+        """One that is listed point by point."""
+        x = self.points("f4", count, offset)
+        if not lines.is_ordered(x):
+            raise damaged("its axis does not run one way")
+        return x
 
     def text(self, offset: int, length: int) -> str | None:
         raw = self.data[offset : offset + length].partition(b"\0")[0]

@@ -72,7 +72,9 @@ def common_axis(spectra: Sequence[Spectrum]) -> Axis:
     for points, own in axes:
         other = _in_unit(np.frombuffer(points), own, unit)
         covered = (x + slack >= other.min()) & (x - slack <= other.max())
-        if (~covered).sum() <= TRIMMED:  # a spectrum that lacks more is refused by name, below
+        if (~covered).sum() <= min(
+            TRIMMED, len(x) // 10
+        ):  # a spectrum that lacks more is refused by name, below
             keep &= covered
     axis = Axis(x[keep], unit, "absorbance", held) if held in _RATIOS else Axis(x[keep], unit, held)
     missing = np.empty((len(spectra), len(axis.x)), bool)

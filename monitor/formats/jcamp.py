@@ -117,6 +117,8 @@ def _points(block: Block) -> tuple[Array, Array]:
         x, y = pairs[0::2] * number("xfactor", "1"), pairs[1::2]
     if not len(x) == len(y) == count:
         raise ValueError(f"{count} points are stated and {len(y)} are present")
+    if not lines.is_ordered(x):
+        raise ValueError("the axis does not run one way")
     return x, y * number("yfactor", "1")
 
 

@@ -134,7 +134,7 @@ def _spectra(header: Header, found: list[tuple[int, list[str], Array]], stem: st
     )
     if twice := [name for name, count in Counter(about.headers).items() if name and count > 1]:
         raise UnreadableError(f"two columns are headed {cells.shown(twice[0])}; rename or remove one")
-    id_column, instrument = 0 if header.ids_first else about.id_column, about.find(*INSTRUMENT_HEADERS)
+    id_column, instrument = 0 if header.ids_first else about.id_column, _optional(about, *INSTRUMENT_HEADERS)
     keyed = [(n, name) for n, name in enumerate(about.headers) if name and n != id_column]
     spectra = []
     for (number, row), (_, _, y), moment in zip(about.rows, found, _times(about), strict=True):
@@ -157,16 +157,27 @@ def _spectra(header: Header, found: list[tuple[int, list[str], Array]], stem: st
     return spectra
 
 
-def _times(about: table.Table) -> Sequence[datetime | None]:
-    column, clock = about.find(*TIME_HEADERS), about.find("time", "zeit", "uhrzeit", "heure", "hora")
+def time_cells(about: table.Table, *preferred: str) -> list[str]:
+    """Each row's time as text, joined where the date and the time of day have a column each."""
+    column = about.find(*preferred, *TIME_HEADERS)
+    clock = _optional(about, "time", "zeit", "uhrzeit", "heure", "hora")
     if column is None:
-        return [None] * len(about.rows)
-    texts = about.column(column)
-    if clock is not None and clock != column:
-        texts = [
-            day if ":" in day else f"{day} {time}"
-            for day, time in zip(texts, about.column(clock), strict=True)
-        ]
+        return [""] * len(about.rows)
+    if clock is None or clock == column:
+        return about.column(column)
+    pairs = zip(about.column(column), about.column(clock), strict=True)
+    return [day if ":" in day else f"{day} {time}" for day, time in pairs]
+
+
+def _optional(about: table.Table, *names: str) -> int | None:
+    """Doubt about such a column is no reason to lose the spectra."""
+    try:
+        return about.find(*names)
+    except UnreadableError:
+        return None
+
+
+def _times(about: table.Table) -> Sequence[datetime | None]:
     # A bare number under `time` is a duration, and a date alone says less than the file's own time.
-    moments = cells.moments([text if ":" in text else "" for text in texts])
+    moments = cells.moments([text if ":" in text else "" for text in time_cells(about)])
     return [moment if isinstance(moment, datetime) else None for moment in moments]

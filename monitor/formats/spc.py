@@ -40,7 +40,7 @@ def read(data: bytes) -> Reading:
         limits.at_most(count, limits.ROWS, "spectra")
     else:
         limits.check_size(points, count)
-        x = file.points("f4", points, offset) if flags & EXPLICIT_X else even_axis(first, last, points)
+        x = file.axis(points, offset) if flags & EXPLICIT_X else even_axis(first, last, points)
         offset += 4 * points if flags & EXPLICIT_X else 0
     measured_at = clock(date >> 20, date >> 16 & 15, date >> 11 & 31, date >> 6 & 31, date & 63)
     spectra = []
@@ -48,7 +48,7 @@ def read(data: bytes) -> Reading:
         own_exponent, own_points = file.fields("xb14xI", offset)
         offset += 32
         if flags & X_PER_SUBFILE:
-            points, x = own_points, file.points("f4", own_points, offset)
+            points, x = own_points, file.axis(own_points, offset)
             offset += 4 * points
         power = own_exponent if flags & MULTI and exponent != FLOAT else exponent
         size = 2 if flags & SHORT_Y and power != FLOAT else 4

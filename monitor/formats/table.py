@@ -57,8 +57,8 @@ class Table:
 def find(headers: Sequence[str], *names: str) -> int | None:
     exact = [key(header) for header in headers]
     bare = [key(_UNIT_IN_BRACKETS.sub("", header)) for header in headers]
-    for name in filter(None, map(key, names)):
-        for keys in exact, bare:
+    for keys in exact, bare:
+        for name in filter(None, map(key, names)):
             if keys.count(name) > 1:
                 raise UnreadableError(
                     f"{keys.count(name)} columns are headed {cells.shown(headers[keys.index(name)])} "

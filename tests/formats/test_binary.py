@@ -62,6 +62,11 @@ def test_an_spc_axis_may_be_listed_once_or_for_each_subfile():
     np.testing.assert_array_equal([s.x for s in formats.read(data, "a.spc").spectra], [X, uneven])
 
 
+def test_a_listed_axis_out_of_order_is_refused():
+    with pytest.raises(UnreadableError, match="does not run one way"):
+        one(spc(np.roll(X, 9), flags=0x80))
+
+
 def test_a_comment_that_is_not_utf8_does_not_stop_the_read():
     assert one(spc(comment=b"bl\xe9 \x81")).name.startswith("blé")
 

@@ -114,6 +114,7 @@ def test_rising_ticket_numbers_are_not_taken_for_an_axis():
         ({"Timestamp": "04/03/2026 14:30"}, None),
         ({"Date": "2026-03-04"}, None),
         ({"Time": "45000.5"}, None),
+        ({"Time (s)": "90", "Time (min)": "1:30"}, None),
     ],
 )
 def test_a_row_has_its_time_only_if_that_is_certain(columns, measured_at):

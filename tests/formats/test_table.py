@@ -57,6 +57,10 @@ def test_an_exact_header_beats_one_with_a_unit_and_twins_are_refused():
         read_table(b"id,Fat (dry),Fat (wet)\na,1,2\n").find("fat")
 
 
+def test_a_sample_s_weight_is_not_its_id():
+    assert read_table(b"Sample (g),ID\n5,a\n").id_column == 1
+
+
 def test_a_workbook_keeps_its_times_and_whole_numbers():
     table = read_table(xlsx([["id", "at"], [1001, datetime(2026, 3, 4, 14, 30)]]))
     assert (table.column(0), moments(table.column(1))) == (["1001"], [datetime(2026, 3, 4, 14, 30)])
