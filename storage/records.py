@@ -190,8 +190,8 @@ class Signal(NamedTuple):
     """The control chart crossed its line at this reference value."""
 
     product: str
+    base: int
     property: str
-    domain: int
     reference: int
 
 

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from monitor.chemometrics.labelled import Labelled
 from monitor.chemometrics.options import Options
 from monitor.cli import nirwatch
-from monitor.workflows import calibrate, ingest, scans, setup
+from monitor.workflows import calibrate, ingest, learning, scans, setup
 from monitor.workflows.site import Site
 
 COMMAND = [sys.executable, "-m", "monitor"]
@@ -83,12 +83,26 @@ class Plant:
         for name, y in zip(data.ids, data.spectra, strict=True):
             self.write(f"incoming/{name}.csv", spectrum_text(y))
 
-    def log(self, data, at=None, step=0.001):
+    def log(self, data, at=None, step=1e-5):
         """Straight into the log, as the daemon would put them, measured `step` seconds apart until `at`."""
         batch, at = ingest.Batch(), at or time.time()
         for n, (name, y) in enumerate(zip(data.ids, data.spectra, strict=True), 1 - len(data)):
             batch.add(self.site, scans.File(f"{name}.csv", spectrum_text(y).encode(), at + n * step))
         return ingest.log(self.site, batch).results
+
+    def learn(self):
+        learning.learn(self.site)
+
+    def answer(self, data, *properties, count=None, only=None):
+        """The lab measures the first requests, or the samples named, from `data`. Returns their ids."""
+        properties = properties or ("protein",)
+        wanted = (
+            only or [row["sample_id"] for row in self.rows("queue") if row["sample_id"] in data.ids][:count]
+        )
+        rows = [[name, *(data.values[p][data.ids.index(name)] for p in properties)] for name in wanted]
+        text = "".join(",".join(map(str, row)) + "\n" for row in [["sample_id", *properties], *rows])
+        self("lab", "import", self.write("lab.csv", text))
+        return wanted
 
     def attempt(self, *arguments, **options):
         """A command in this process. A traceback fails the test."""

@@ -52,6 +52,9 @@ class Model:
     def properties(self) -> tuple[str, ...]:
         return tuple(self.domains[0].predictors)
 
+    def domain(self, episode: int) -> Domain:
+        return next(domain for domain in self.domains if domain.episode == episode)
+
     def check(self) -> None:
         """Raises UnreadableError unless the parts fit together. For a model from elsewhere."""
         check_model(self.axis, self.scan_test, self.domains)

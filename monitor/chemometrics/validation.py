@@ -76,6 +76,17 @@ class Validation:
         return None if figure is None or limit is None or self.n < fewest else abs(figure) <= limit
 
 
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """One property's rows, in order of measurement, and what `validate` made of them with these ids."""
+
+    name: str
+    ids: Sequence[str]
+    reference: Array
+    predicted: Array
+    validation: Validation
+
+
 def paired(reference: Array, predicted: Array, ids: Sequence[str]) -> tuple[list[str], Array, Array]:
     """Without the rows that lack either value. Rows with one id become their mean."""
     known = np.isfinite(reference) & np.isfinite(predicted)

@@ -27,6 +27,13 @@ COMMANDS = {
     "Lab": {
         "queue": ("queue", "List the samples that the lab should measure."),
         "lab": ("lab", "Import, type, confirm or discard reference values."),
+        "episode": ("episode", "List or open episodes, name their cause, or dismiss them."),
+    },
+    "Quality control": {
+        "validate": ("validate", "Test whether NIR still agrees with the lab."),
+        "explain": ("explain", "Show which wavelengths made a result's Q or T² high."),
+        "check": ("check", "List scans of check samples, or override a failed one."),
+        "amend": ("amend", "Give a result another sample id or product, or void it."),
     },
     "Models": {
         "model": ("model", "Show, activate, roll back, export or import versions."),

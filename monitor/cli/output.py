@@ -4,11 +4,13 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import click
 import msgspec
 
+from monitor.errors import NirwatchError
 from monitor.text import printable, write_csv
 
 Row = dict[str, Any]
@@ -64,6 +66,14 @@ def table(headers: Sequence[str], rows: Sequence[Sequence[object]], empty: str =
     for row in cells:
         grid.add_row(*(Text(row[n]) for n in used))
     Console(width=None if sys.stdout.isatty() else 1000).print(grid)
+
+
+def write(path: Path, data: bytes) -> None:
+    """A page can be made again, so only a page is ever overwritten."""
+    if path.exists() and path.suffix.lower() not in (".html", ".htm"):
+        raise NirwatchError(f"{path} exists already; remove it, or choose another name.")
+    path.write_bytes(data)
+    say(f"Wrote {path}.")
 
 
 @contextmanager

@@ -1,26 +1,13 @@
 """One page on whether NIR agrees with the lab."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from monitor.chemometrics.validation import SIGNAL, Validation, cusum, paired
+from monitor.chemometrics.validation import SIGNAL, Comparison, cusum, paired
 from monitor.reports import plots
 from monitor.reports.page import BLUE, GREEN, GREY, ORANGE, RED, Plot, render
-from monitor.spectrum import Array
-
-
-@dataclass(frozen=True, eq=False)
-class Comparison:
-    """One property's rows, in order of measurement, and what `validate` made of them with these ids."""
-
-    name: str
-    ids: Sequence[str]
-    reference: Array
-    predicted: Array
-    validation: Validation
 
 
 def validation_report(comparisons: Sequence[Comparison], facts: list[tuple[str, str]]) -> str:

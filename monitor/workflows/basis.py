@@ -1,5 +1,6 @@
 """What each domain of a version was learnt from, and what the gates found."""
 
+from collections.abc import Set
 from typing import NamedTuple
 
 import msgspec
@@ -8,19 +9,23 @@ from msgspec import Struct
 from storage.records import Version
 
 
-class Learnt(Struct, frozen=True):
-    samples: list[int]  # whose spectra made the envelope
-    references: list[int]  # the domain's own reference values
-    others: list[int]  # those of other domains that its equations saw too
-    trial: int = 0  # the version that later values are to confirm, if that is an earlier one
+class Learnt(Struct, frozen=True, omit_defaults=True):
+    samples: list[int] = []  # whose spectra made the envelope
+    references: list[int] = []  # the domain's own reference values
+    vouched: list[int] = []  # those of them that a person had confirmed
+    others: list[int] = []  # values from other domains that its equations saw too
+    shares: list[int] = []  # the episodes whose domains took the same equations
+    trial: int | None = None  # the version whose expected error later values must confirm, if an earlier one
+    confirmed: bool = False
 
-    def uses(self, references: set[int]) -> bool:
+    def uses(self, references: Set[int]) -> bool:
         return not references.isdisjoint([*self.references, *self.others])
 
 
-class Basis(Struct, frozen=True):
+class Basis(Struct, frozen=True, omit_defaults=True):
     domains: dict[int, Learnt] = {}  # by episode; the calibration's domain is here once it has been refitted
     drifting: bool = False  # every reference value refits it
+    gathered: list[int] = []  # reference values that a person's calibration or adjustment drew on
 
 
 class Finding(NamedTuple):

@@ -4,19 +4,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from monitor.chemometrics import calibration
 from monitor.chemometrics.calibration import Calibration, Fit
 from monitor.chemometrics.labelled import Labelled
 from monitor.chemometrics.options import Options
-from monitor.errors import MismatchError, NirwatchError, listing, naming
+from monitor.errors import NirwatchError, listing, naming
 from monitor.formats.cells import key
-from monitor.spectrum import Axis
 from monitor.workflows import labelled_files, samples, training, versions
-from monitor.workflows.basis import Finding
+from monitor.workflows.basis import Basis, Finding, basis_of
 from monitor.workflows.labelled_files import Source
 from monitor.workflows.site import Site
 from monitor.workflows.training import Training
 from storage.queries import episodes, lab
+from storage.queries.lab import Known
 from storage.records import Version
 
 
@@ -48,10 +50,15 @@ def calibrate(
         source = labelled_files.read(site.settings, path, names, references)
     else:
         version, model = site.active(product)
-        source = Source(training.of(site, version).calibration.data, model.axis, "")
+        before = training.of(site, version).calibration.data
+        # What it had gathered is gathered afresh, with any corrections.
+        drawn = [samples.label(one) for one in lab.as_learnt(site.db, basis_of(version).gathered)]
+        source = Source(before[~np.isin(before.ids, drawn)], model.axis, "")
     data, described = source.data, path.name if path else "the active calibration"
-    if gathered:
-        more = _gathered(site, product, names, source.axis)
+    known = _gathered(site, product, names) if gathered else []
+    if known:
+        with naming("A gathered spectrum"):
+            more = samples.labelled(site, known, source.axis)
         data, described = data + more, f"{described} and {len(more)} samples that the lab has measured since"
     data = Labelled(data.ids, data.spectra, {name: data.column(name) for name in names})
     with naming(path or described):
@@ -64,6 +71,7 @@ def calibrate(
         model,
         active and active.version,
         training=Training(record),
+        basis=Basis(gathered=[one.reference.id for one in known]),
         findings=[_predictable(name, fit, data) for name, fit in record.fits.items()],
         source=(str(path.absolute()), source.digest) if path else None,
     )
@@ -79,7 +87,7 @@ def product_name(site: Site, typed: str | None) -> str:
     return typed.strip().lower()
 
 
-def _gathered(site: Site, product: str, names: list[str], axis: Axis) -> Labelled:
+def _gathered(site: Site, product: str, names: list[str]) -> list[Known]:
     faults = episodes.dismissed(site.db)
     known = [
         k for k in lab.known(site.db, product) if k.reference.property in names and k.episode not in faults
@@ -88,10 +96,7 @@ def _gathered(site: Site, product: str, names: list[str], axis: Axis) -> Labelle
         raise NirwatchError(
             f"The database has no reference values for {listing(names)}; leave out --gathered."
         )
-    try:
-        return samples.labelled(site, known, axis)
-    except MismatchError as error:
-        raise MismatchError(f"A gathered spectrum does not fit the table's axis: {error}") from None
+    return known
 
 
 def _predictable(name: str, fit: Fit, data: Labelled) -> Finding:

@@ -1,19 +1,22 @@
 """What a version was learnt from: its calibration is stored with it, and its updates' samples are logged."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+
+import numpy as np
 
 from monitor.chemometrics import archive
 from monitor.chemometrics.calibration import Calibration
 from monitor.chemometrics.updating import Lesson
 from monitor.chemometrics.version import Version
-from monitor.spectrum import Axis
 from monitor.workflows import samples, stored
 from monitor.workflows.basis import Learnt, basis_of
 from monitor.workflows.site import Site
 from storage import records
 from storage.database import Database
 from storage.queries import episodes, lab, versions
+from storage.queries.lab import Known
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,19 +32,28 @@ def of(site: Site, version: records.Version) -> Training:
 
 
 def complete(site: Site, version: records.Version) -> Version:
-    model, training = site.model(version), of(site, version)
-    lessons = [lesson(site, n, learnt, model.axis) for n, learnt in basis_of(version).domains.items()]
-    about = {"product": version.product, "version": str(version.id), "summary": version.summary}
-    return Version(model, training.calibration, (*training.lessons, *lessons), about)
-
-
-def lesson(site: Site, episode: int, learnt: Learnt, axis: Axis) -> Lesson:
-    spectra = stored.on_axis(
-        site.db, [lead.spectrum for lead in episodes.leads(site.db, learnt.samples)], axis
+    learnt_by = {brought.episode: Learnt() for brought in of(site, version).lessons} | basis_of(
+        version
+    ).domains
+    lessons = tuple(
+        lesson(site, version, episode, learnt.samples, lab.as_learnt(site.db, learnt.references))
+        for episode, learnt in learnt_by.items()
     )
-    references = lab.as_learnt(site.db, learnt.references)
-    vouched = tuple(samples.label(known) for known in references if known.confirmed)
-    return Lesson(episode, spectra, samples.labelled(site, references, axis), vouched)
+    about = {"product": version.product, "version": str(version.id), "summary": version.summary}
+    return Version(site.model(version), of(site, version).calibration, lessons, about)
+
+
+def lesson(
+    site: Site, version: records.Version, episode: int, kept: Sequence[int], references: Sequence[Known]
+) -> Lesson:
+    """From these samples and reference values, after any that came with an imported version."""
+    axis = site.model(version).axis
+    spectra = stored.on_axis(site.db, [lead.spectrum for lead in episodes.leads(site.db, kept)], axis)
+    labelled = samples.labelled(site, references, axis)
+    for brought in of(site, version).lessons:
+        if brought.episode == episode:
+            spectra, labelled = np.vstack([brought.spectra, spectra]), brought.references + labelled
+    return Lesson(episode, spectra, labelled, tuple(samples.label(k) for k in references if k.confirmed))
 
 
 @lru_cache(maxsize=1)

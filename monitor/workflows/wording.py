@@ -130,6 +130,10 @@ def qualified(settings: Settings, one: Scored, prediction: Prediction) -> str:
     return f"{text} OUT OF SPEC" if prediction.specification == "out" else text
 
 
+def domain(episode: int) -> str:
+    return f"episode {episode}" if episode else "the calibration"
+
+
 def purpose(settings: Settings, request: Request) -> str:
     now = settings.product(request.product).inline and request.state == "open"
     return f"take a sample now, {PURPOSES[request.purpose]}" if now else PURPOSES[request.purpose]

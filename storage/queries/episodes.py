@@ -1,9 +1,9 @@
 """Episodes and the samples in them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import func, select
 
 from storage.database import Database, Stamped
 from storage.queries.common import STANDS, columns
@@ -38,6 +38,10 @@ class Lead(NamedTuple):
     domain: int
     spectrum: int
     episode: int | None
+
+    @property
+    def flagged(self) -> bool:
+        return self.status in ("extrapolation", "new_variance")
 
 
 def stories(db: Database, base: int | None = None, number: int | None = None) -> list[Story]:
@@ -85,13 +89,22 @@ def measured_before(db: Database, product: str, moment: str, through: int, most:
     return _leads(db, result.id.in_(ids.limit(most)))
 
 
-def has_samples_after(db: Database, product: str, sample: int) -> bool:
-    found = exists().where(result.id > sample, result.product == product, *LEADS)
-    return bool(db.execute(select(found)).scalar())
+def every_nth_unflagged(db: Database, product: str, after: int, nth: int, most: int) -> list[Lead]:
+    """Counting from the sample `after`; the last few of those."""
+    counted = select(result.id, func.row_number().over(order_by=result.id).label("place"))
+    counted = counted.where(result.id > after, result.product == product, *LEADS)
+    places = counted.where(result.status.in_(["ok", "warning"])).subquery().c
+    ids = select(places.id).where(places.place % nth == 0).order_by(places.id.desc())
+    return _leads(db, result.id.in_(ids.limit(most)))
 
 
-def _leads(db: Database, which: object) -> list[Lead]:
+def last_member(db: Database, number: int) -> int:
+    last = select(member.sample).where(member.episode == number).order_by(member.ordinal.desc())
+    return db.execute(last.limit(1)).scalar() or 0
+
+
+def _leads(db: Database, which: Any) -> list[Lead]:
     """In order of measurement."""
     joined = select(func.max(member.episode)).where(member.sample == result.sample).scalar_subquery()
-    query = select(*(result[name] for name in Lead._fields[:-1]), joined).where(which, STANDS)  # type: ignore[arg-type]
+    query = select(*(result[name] for name in Lead._fields[:-1]), joined).where(which, STANDS)
     return sorted(map(Lead._make, db.execute(query)), key=lambda lead: (lead.measured_at, lead.sample))

@@ -8,7 +8,8 @@ from sqlalchemy import exists, func, select
 from storage import clock
 from storage.database import Database, Stamped
 from storage.queries.common import STANDS, chunks, columns, is_latest
-from storage.records import Member, Reference, Request, Result, Ruling, Signal, Version
+from storage.records import Member, Prediction, Reference, Request, Result, Ruling, Signal, Version
+from storage.schema import TABLES
 
 request, reference, ruling = columns(Request), columns(Reference), columns(Ruling)
 result, member, version = columns(Result), columns(Member), columns(Version)
@@ -31,8 +32,10 @@ class Known(NamedTuple):
     reference: Reference
     sample: int
     confirmed: bool  # by a person
-    episode: int | None
-    base: int  # of the version that scored it
+    episode: int | None = None
+    base: int = 0  # of the version that scored it
+    domain: int = 0
+    distance: float = 0.0  # from that domain, in limits
 
 
 def pending(db: Database, product: str | None = None, expired: bool = False) -> list[Request]:
@@ -63,10 +66,10 @@ def spent(db: Database, samples: Sequence[int]) -> set[int]:
     return found
 
 
-def last_check(db: Database, product: str) -> int:
-    """The sample of the latest routine check that was requested."""
-    last = db.last(Request, request.product == product, request.purpose == "check", request.state == "open")
-    return last.sample if last else 0
+def last_routine(db: Database, product: str, purpose: str) -> int:
+    """The latest sample that was requested as a check, or as a stray."""
+    query = select(func.max(request.sample)).where(request.product == product, request.purpose == purpose)
+    return db.execute(query).scalar() or 0
 
 
 def references(
@@ -90,26 +93,38 @@ def references(
 
 
 def known(db: Database, product: str) -> list[Known]:
-    """Oldest first."""
-    episode = select(func.max(member.episode)).where(member.sample == ruling.sample).scalar_subquery()
-    base = select(version.base).where(version.id == result.model, result.sample == ruling.sample, STANDS)
-    stands = base.where(result.product == product).limit(1).scalar_subquery()
-    query = _ruled().add_columns(ruling.sample, ruling.state == "confirmed", episode, stands)
+    """In order of measurement."""
+    lead, prediction = TABLES[Result].alias().c, columns(Prediction)
+    episode = select(func.max(member.episode)).where(member.sample == lead.id).scalar_subquery()
+    base = select(version.base).where(version.id == lead.model).scalar_subquery()
+    farthest = func.max(func.max(prediction.q / prediction.q_limit, prediction.t2 / prediction.t2_limit))
+    distance = select(farthest).where(prediction.result == lead.id).scalar_subquery()
+    query = (
+        _ruled()
+        .add_columns(ruling.sample, ruling.state == "confirmed", episode, base, lead.domain, distance)
+        .where(ruling.state.in_(GOOD), lead.id == ruling.sample, lead.product == product)
+        .where(exists().where(result.sample == lead.id, STANDS))
+        .order_by(None)
+        .order_by(lead.measured_at, reference.id)
+    )
     width = len(Reference._fields)
-    rows = db.execute(query.where(ruling.state.in_(GOOD), stands.is_not(None)))
-    return [Known(Reference(*row[:width]), *row[width:]) for row in rows]
+    return [Known(Reference(*row[:width]), *row[width:]) for row in db.execute(query)]
+
+
+def ever_accepted(db: Database, product: str) -> set[int]:
+    query = select(ruling.reference).where(ruling.state.in_(GOOD), ruling.sample == result.id)
+    return set(db.execute(query.where(result.product == product)).scalars())
 
 
 def as_learnt(db: Database, ids: Sequence[int]) -> list[Known]:
     """With the samples that they were last accepted for, whatever has become of them since."""
     good = {one.reference: one for one in db.find(Ruling, ruling.reference.in_(ids), ruling.state.in_(GOOD))}
     found = {one.id: one for one in db.find(Reference, reference.id.in_(ids))}
-    return [Known(found[n], good[n].sample or 0, good[n].state == "confirmed", None, 0) for n in ids]
+    return [Known(found[n], good[n].sample or 0, good[n].state == "confirmed") for n in ids]
 
 
-def last_signal(db: Database, product: str, name: str | None = None) -> Signal | None:
-    signal = columns(Signal)
-    return db.last(Signal, signal.product == product, *([signal.property == name] if name else []))
+def signals(db: Database, base: int) -> list[Signal]:
+    return db.find(Signal, columns(Signal).base == base)
 
 
 def _ruled() -> Any:

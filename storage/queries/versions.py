@@ -32,6 +32,18 @@ def decisions(db: Database, product: str | None = None) -> list[Stamped[Decision
     return db.stamped(Decision, *([decision.product == product] if product else []))
 
 
+def is_decided(db: Database, number: int) -> bool:
+    return db.last(Decision, decision.version == number) is not None
+
+
+def fresh_start(db: Database, active: Version) -> int:
+    """The last version in its line that a person made: its calibration, or an adjustment."""
+    served = select(decision.version).where(decision.act == "activated")
+    where = version.base == active.base, version.id <= active.id, version.id.in_(served)
+    adjusted = db.last(Version, *where, version.origin == "adjustment")
+    return adjusted.id if adjusted else active.base
+
+
 def was_overruled(db: Database, base: int, episode: int) -> bool:
     """A person has rejected, or gone back from, an update for this episode, and activated none since."""
     updates = select(version.id).where(version.base == base, version.episode == episode)

@@ -1,0 +1,129 @@
+"""Which scanned sample the lab means."""
+
+from contextlib import suppress
+from datetime import date, datetime, time
+from statistics import pstdev
+from typing import NamedTuple
+
+from monitor.errors import NirwatchError, UnreadableError, listing
+from monitor.workflows import naming, samples
+from monitor.workflows.lab_table import Entry
+from monitor.workflows.site import Site
+from storage import clock
+from storage.queries import lab, results
+from storage.queries.results import Scored
+from storage.records import Result
+
+DAY = 86400
+# In-line predictions that scatter by more than this many expected errors show a process on the move.
+UNSTEADY = 1.5
+
+
+class Match(NamedTuple):
+    sample_id: str
+    product: str | None
+    scans: list[Scored]  # none while it is not known which sample is meant
+    sampled_at: str | None
+    seconds: float | None = None  # in-line: the stretch of spectra
+    doubt: str | None = None
+
+    @property
+    def sample(self) -> int | None:
+        return self.scans[len(self.scans) // 2].result.sample if self.scans else None
+
+
+def match(site: Site, entry: Entry) -> Match | None:
+    """None for a sample that was never scanned here."""
+    products = list(site.state().active)
+    if entry.product and (len(products) > 1 or site.settings.files.product_column):
+        with suppress(NirwatchError):  # a lab may have names of its own, and then the id has to do
+            products = [naming.product_of(site.settings, products, entry.product)]
+    products = [p for p in products if entry.values.keys() & set(site.active(p).model.properties)]
+    inline = [product for product in products if site.settings.product(product).inline]
+    scanned = [result for result in _named(site, entry) if result.product in products]
+    if discrete := [result for result in scanned if result.product not in inline]:
+        return _by_id(site, entry, discrete)
+    if inline and isinstance(entry.when, UnreadableError):
+        raise entry.when
+    if isinstance(entry.when, datetime):
+        return _by_time(site, entry, [scanned[0].product] if scanned else inline, clock.stamp(entry.when))
+    if scanned or (inline and entry.when):
+        raise UnreadableError(
+            "an in-line sample needs the date and time that it was taken; give it as sampled_at"
+        )
+    return None
+
+
+def _named(site: Site, entry: Entry) -> list[Result]:
+    """A result per sample with that id, newest first. A lab may change its case."""
+    typed = entry.sample_id.removeprefix("'")  # how a work list keeps a spreadsheet from running it
+    requested = [r.sample_id for r in lab.pending(site.db) if r.sample_id.casefold() == typed.casefold()]
+    for spelling in dict.fromkeys([entry.sample_id, typed, *requested, typed.upper(), typed.lower()]):
+        if found := results.named(site.db, spelling):
+            chosen = [result for result in found if entry.result in (None, result.id, result.sample)]
+            return list({result.sample: result for result in chosen}.values())
+    return []
+
+
+def _by_id(site: Site, entry: Entry, found: list[Result]) -> Match | None:
+    sampled_at = _stamp(entry.when)
+    if sampled_at:  # a sample that the lab had long before any scan is another with the same number
+        earliest = DAY * (site.settings.lab.keep_days + 1)
+        if not (found := [r for r in found if clock.seconds_between(sampled_at, r.measured_at) <= earliest]):
+            return None
+    if len(found) > 1:
+        found = _narrowed(site, found, sampled_at)
+    first = found[0]
+    if len(found) == 1:
+        scans = results.of_samples(site.db, [first.sample])[first.sample]
+        return Match(first.sample_id, first.product, scans, sampled_at)
+    choices = listing(f"result {r.id} ({clock.local(r.measured_at)})" for r in found)
+    product = first.product if all(r.product == first.product for r in found) else None
+    return Match(first.sample_id, product, [], sampled_at, doubt=f"that id was used for {choices}")
+
+
+def _narrowed(site: Site, found: list[Result], sampled_at: str | None) -> list[Result]:
+    """By what tells samples with one id apart, the surest first."""
+    keep, that_day = site.settings.lab.keep_days, []
+    if sampled_at:
+        later = {r.id: clock.seconds_between(sampled_at, r.measured_at) for r in found}
+        found = [r for r in found if abs(later[r.id]) <= 60] or found
+        found = [r for r in found if -DAY * keep <= later[r.id] <= DAY] or found
+        that_day = [r for r in found if clock.local(r.measured_at)[:10] == clock.local(sampled_at)[:10]]
+    pending = {request.sample for request in lab.pending(site.db)}
+    requested = [r for r in found if r.sample in pending]
+    if that_day and requested:  # the date may be that of the analysis, so neither overrules the other
+        return [r for r in that_day if r in requested] or that_day + requested
+    found = that_day or requested or found
+    return [r for r in found if r.measured_at >= clock.now(days=-keep)] or found
+
+
+def _by_time(site: Site, entry: Entry, products: list[str], sampled_at: str) -> Match | None:
+    lengths = {product: 60 * site.settings.product(product).window_minutes for product in products}
+    flowing = {p: scans for p in products if (scans := samples.around(site, p, sampled_at, lengths[p]))}
+    if not flowing:
+        return None
+    if len(flowing) > 1:
+        raise UnreadableError(
+            f"{listing(flowing)} were all flowing at that time; add a column for the product"
+        )
+    ((product, scans),) = flowing.items()
+    sample_id = entry.sample_id or clock.local(sampled_at)
+    return Match(sample_id, product, scans, sampled_at, lengths[product], _unsteadiness(scans))
+
+
+def _unsteadiness(scans: list[Scored]) -> str | None:
+    for latest in scans[-1].predictions:
+        values = [p.value for one in scans for p in one.predictions if p.property == latest.property]
+        if pstdev(values) > UNSTEADY * latest.expected_error:
+            return (
+                f"the process was unsteady: {latest.property} ran from {min(values):.4g} to {max(values):.4g}"
+            )
+    return None
+
+
+def _stamp(when: object) -> str | None:
+    """A date alone is taken for its noon."""
+    if not isinstance(when, date):
+        return None
+    return clock.stamp(when if isinstance(when, datetime) else datetime.combine(when, time(12)))

@@ -1,0 +1,216 @@
+"""Reference values from the lab: imported or typed, screened, and corrected."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from statistics import fmean
+
+from monitor.chemometrics import updating
+from monitor.errors import NirwatchError, UnreadableError, listing, naming
+from monitor.formats import cells
+from monitor.workflows import attaching, lab_table, rulings
+from monitor.workflows.attaching import DAY, Match
+from monitor.workflows.lab_table import Cell, Entry
+from monitor.workflows.site import Site
+from storage import clock
+from storage.queries import lab
+from storage.queries.lab import Ruled
+from storage.records import Reference, Row, Ruling
+
+
+@dataclass
+class Report:
+    accepted: int = 0
+    corrections: int = 0
+    unchanged: int = 0
+    held: list[str] = field(default_factory=list)  # each with its reason
+    unknown: list[str] = field(default_factory=list)  # samples that were never scanned
+
+    def lines(self) -> list[str]:
+        counts = {"accepted": self.accepted, "held": len(self.held), "known already": self.unchanged}
+        summary = ", ".join(f"{count} {what}" for what, count in counts.items() if count) or "none"
+        corrections = f" (corrections: {self.corrections})" if self.corrections else ""
+        unknown = [f"Never scanned here, so left out: {listing(self.unknown)}."] if self.unknown else []
+        remedy = ["Correct a held value, or see `nirwatch lab confirm --help`."] if self.held else []
+        return [f"Reference values: {summary}{corrections}.", *unknown, *self.held, *remedy]
+
+
+@dataclass
+class _Import:
+    source: str | None  # None if it was typed
+    first: int  # the id of its first value
+    meant: bool  # even if it repeats a value that was corrected, which a lab's export may do unawares
+    report: Report = field(default_factory=Report)
+
+
+def import_table(site: Site, data: bytes, source: str) -> Report:
+    """All of it or, on an error, nothing."""
+    inline = any(product.inline for product in site.settings.products.values())
+    names = properties(site)
+    with naming(source):
+        entries = lab_table.entries(data, names, site.settings.files.product_column, inline)
+        if not entries:
+            raise NirwatchError(f"it holds no values; fill in {listing(names)}")
+        return _take(site, entries, source)
+
+
+def enter(
+    site: Site,
+    sample_id: str,
+    typed: Mapping[str, str],
+    sampled_at: str | None = None,
+    product: str | None = None,
+    result: int | None = None,
+) -> Report:
+    """Values by property, and a time, as a person typed them."""
+    names, values = {cells.key(name): name for name in properties(site)}, {}
+    for name, text in typed.items():
+        if cells.key(name) not in names:
+            raise NirwatchError(
+                f"{name or text} is not a property's value; give one for {listing(names.values())}."
+            )
+        if (value := cells.numbers([text])[0]) is not None:
+            values[names[cells.key(name)]] = Cell(text.strip(), value)
+    if not values:
+        raise NirwatchError(f"No value was given; type one for {listing(names.values())}.")
+    (when,) = cells.moments([sampled_at or ""])
+    if isinstance(when, UnreadableError):
+        raise when
+    return _take(site, [Entry(sample_id, values, when, product, result)], None)
+
+
+def reattach(site: Site, held: Reference) -> None:
+    """A value that has no sample gets one, if its id now singles one out."""
+    if held.value is None or held.seconds:
+        return
+    cell, when = Cell(held.text, held.value), held.sampled_at and datetime.fromisoformat(held.sampled_at)
+    found = attaching.match(site, Entry(held.sample_id, {held.property: cell}, when or None))
+    if found and found.sample:
+        _take_value(
+            site, found, held.property, cell, _Import(held.source, site.db.next_id(Reference), meant=True)
+        )
+
+
+def properties(site: Site) -> list[str]:
+    active = site.state().active.values() or [site.active()]
+    return list(dict.fromkeys(name for _, model in active for name in model.properties))
+
+
+def _take(site: Site, entries: Sequence[Entry], source: str | None) -> Report:
+    with site.db.writing():
+        taking = _Import(source, site.db.next_id(Reference), meant=source is None)
+        report, first = taking.report, taking.first
+        for entry in entries:
+            with naming(entry.place or entry.sample_id):
+                if (found := attaching.match(site, entry)) is None:
+                    report.unknown.append(entry.sample_id or str(entry.when or entry.place))
+                    continue
+                wanted = site.active(found.product).model.properties if found.product else entry.values
+                for name in filter(entry.values.__contains__, wanted):
+                    _take_value(site, found, name, entry.values[name], taking)
+        if len(report.unknown) == len(entries):
+            raise NirwatchError(
+                f"no scanned sample matches {listing(report.unknown, 4)}; "
+                "check the ids against `nirwatch queue` or `nirwatch history`"
+            )
+        report.held = [
+            rulings.why_held(one)
+            for one in lab.references(site.db, states=["held"])
+            if one.reference.id >= first
+        ]
+        report.accepted = site.db.next_id(Reference) - first - len(report.held)
+        rulings.watch_held(site)
+    return report
+
+
+def _take_value(site: Site, found: Match, name: str, cell: Cell, taking: _Import) -> None:
+    source, first, report = taking.source, taking.first, taking.report
+    if isinstance(cell.value, UnreadableError) and not cell.censored:
+        raise UnreadableError(f"{name}: {cell.value}")
+    value = None if isinstance(cell.value, UnreadableError) else cell.value
+    number = site.db.next_id(Reference)
+    new = Reference(
+        number,
+        found.sample_id,
+        found.product,
+        name,
+        cell.text,
+        value,
+        found.sampled_at,
+        found.seconds,
+        source,
+    )
+    earlier = _earlier(site, new)
+    current = [
+        one for one in earlier if one.ruling.state in lab.CURRENT and one.ruling.sample == found.sample
+    ]
+    if any(_is_repeat(new, found, one) for one in (current if taking.meant else earlier)):
+        report.unchanged += 1
+        return
+    rows: list[Row] = [new]
+    doubt = found.doubt or _doubt(site, found, new)
+    if twins := [one for one in current if one.reference.id >= first]:
+        doubt = f"the table gives {name} as both {twins[0].reference.text} and {cell.text}"
+        rows += [one.ruling._replace(state="held", reason=doubt) for one in twins]
+    elif found.sample and any(_is_far_apart(site, new, one.reference) for one in current):
+        doubt = "its date is far from that of the value which this sample has already"
+    elif found.sample:
+        waiting = [one for one in earlier if one.ruling.sample is None and one.ruling.state == "held"]
+        replaced = current + [one for one in waiting if one.reference.value == value]
+        rows += [one.ruling._replace(state="replaced", reason=f"by {cell.text}") for one in replaced]
+    corrected = [one.reference.text for one in current if found.sample and one.reference.id < first]
+    report.corrections += bool(corrected)
+    rows += [
+        Ruling(number, "held" if doubt else "accepted", found.sample, doubt),
+        *rulings.answered(site, new, found.sample),
+    ]
+    text = f"{name} of {found.sample_id} is {cell.text}" + (f", not {corrected[-1]}" if corrected else "")
+    text += f" (from {source})" if source else " (typed)"
+    text += f"; it is held: {doubt}." if doubt else "."
+    site.record("correction" if corrected else "reference", text, rows, found.product, found.sample_id)
+
+
+def _earlier(site: Site, new: Reference) -> list[Ruled]:
+    """The values of this property that may be of the same sample. In-line, its time is what names it."""
+    if new.seconds:
+        same = [
+            r
+            for r in lab.references(site.db, sampled_at=new.sampled_at)
+            if r.reference.product == new.product
+        ]
+    else:
+        same = lab.references(site.db, sample_id=new.sample_id)
+    return [one for one in same if one.reference.property == new.property]
+
+
+def _is_repeat(new: Reference, found: Match, earlier: Ruled) -> bool:
+    """A lab's export lists old rows again. Only a time tells them from a new sample with the same number."""
+    old = earlier.reference
+    if old.value != new.value or (new.value is None and old.text != new.text):
+        return False
+    if earlier.ruling.sample == found.sample or new.sampled_at in (None, old.sampled_at):
+        return True
+    return old.sampled_at is None and earlier.ruling.sample is not None
+
+
+def _is_far_apart(site: Site, new: Reference, old: Reference) -> bool:
+    """Then it may be a ticket number that has come round again, of a sample that was not scanned."""
+    if not (new.sampled_at and old.sampled_at):
+        return False
+    return abs(clock.seconds_between(old.sampled_at, new.sampled_at)) > DAY * site.settings.lab.keep_days
+
+
+def _doubt(site: Site, found: Match, new: Reference) -> str | None:
+    if new.value is None:
+        return f"{new.text} is a bound, not a number"
+    reported = [p for one in found.scans for p in one.predictions if p.property == new.property]
+    # A provisional domain is what the value is to judge, so it may not judge the value.
+    trusted = reported and all(p.usable for p in reported)
+    trusted = trusted and not any(one.withdrawn or one.result.provisional for one in found.scans)
+    return updating.doubt(
+        site.active(found.product).model,
+        new.property,
+        new.value,
+        fmean(p.value for p in reported) if reported else None,
+        (reported[-1].high - reported[-1].low) / 2 if trusted else None,
+    )
