@@ -11,13 +11,15 @@ from monitor.formats.reading import Reading, damaged
 from monitor.spectrum import Array, Spectrum
 
 FORMAT = "text"
-_NUMBER = r'"?[-+−]?[\d.]++(?:[eE][-+]?\d++)?+"?'  # a decimal comma makes two of these
+_NUMBER = r'"?[-+−]?[\d.][\d.\xa0\u202f]*+(?:[eE][-+]?\d++)?+"?'  # a decimal comma makes two of these
 _POINT = (
     rf"[ \t,;|]*+{_NUMBER}(?:[ \t,;|]++(?:{_NUMBER}|(?i:nan?|-?inf)))++"
     r"(?:[ \t,;|]*+|(?<=[\d\"]) *+[\t,;|].*+)"  # a remark may follow
 )
 POINTS = re.compile(rf"(?:{_POINT}\n(?:[ \t,;|]*+\n)*+){{2}}", re.ASCII)  # two lines of numbers
-_STARTS_LIKE_A_POINT = re.compile(r'[ \t,;|"]*[-+]?\.?\d[\d.,]*(?:[eE][-+]?\d+)?"?(?:[\t,;|]| +[-+.\d]|\s*$)')
+_STARTS_LIKE_A_POINT = re.compile(
+    r'[ \t,;|"]*[-+]?\.?\d[\d.,\xa0\u202f]*(?:[eE][-+]?\d+)?"?(?:[\t,;|]| +[-+.\d]|\s*$)'
+)
 _SPACED = re.compile(r'[\d."] +[-+.\d"]')
 
 

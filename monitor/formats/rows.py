@@ -178,6 +178,10 @@ def _optional(about: table.Table, *names: str) -> int | None:
 
 
 def _times(about: table.Table) -> Sequence[datetime | None]:
+    try:
+        texts = time_cells(about)
+    except UnreadableError:  # several columns could be the time
+        return [None] * len(about.rows)
     # A bare number under `time` is a duration, and a date alone says less than the file's own time.
-    moments = cells.moments([text if ":" in text else "" for text in time_cells(about)])
+    moments = cells.moments([text if ":" in text else "" for text in texts])
     return [moment if isinstance(moment, datetime) else None for moment in moments]

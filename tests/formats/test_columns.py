@@ -12,6 +12,7 @@ SAVED = {
     "semicolons and decimal commas": joined(ROWS, ";").replace(".", ",").encode(),
     "tabs, UTF-16 and CRLF": joined(ROWS, "\t", "\r\n").encode("utf-16"),
     "UTF-16 without a BOM": CLEAN.encode("utf-16-le"),
+    "spaces in thousands": joined(ROWS, ";").replace("\n1", "\n1\xa0").encode(),
     "CR": joined(ROWS, ",", "\r").encode(),
     "padded with spaces": joined([[cell.rjust(18) for cell in row] for row in ROWS], "").encode(),
     "spaces and decimal commas": joined(ROWS, " ").replace(".", ",").encode(),
