@@ -13,6 +13,7 @@ from monitor.chemometrics.labelled import Labelled
 from monitor.chemometrics.model import Model
 from monitor.chemometrics.options import Options
 from monitor.chemometrics.scans import ScanTest
+from monitor.chemometrics.search import candidates
 from monitor.chemometrics.soundness import check_preprocessing, require, require_numbers
 from monitor.errors import NirwatchError
 from monitor.spectrum import Axis, Mask
@@ -64,7 +65,9 @@ def calibrate(
     """Every property of the data is calibrated. `progress` is told the share of the work that is done."""
     numeric = np.abs(data.spectra).max(axis=1, initial=0) < LARGEST
     _require_usable(data, numeric, options)
-    scan_test = ScanTest.fit(data.spectra[numeric])
+    steps, scan_test = candidates(axis, options), ScanTest.fit(data.spectra[numeric])
+    if not scan_test.contrast:
+        raise NirwatchError("A fifth or more of the spectra are flat; remove those rows from the table.")
     unfit = _unfit(data, numeric, scan_test, options)
     table = Rows(np.arange(len(data)), _samples(data), data.spectra, np.zeros(len(data)))
 
@@ -74,7 +77,7 @@ def calibrate(
     fits: dict[str, Fit] = {}
     for name, values in data.values.items():
         rows = table.with_values(values)[~np.isnan(values)]
-        fits[name] = fit_property(name, data, rows, unfit, axis, options, report)
+        fits[name] = fit_property(name, data, rows, unfit, steps, axis, options, report)
     domain = first_domain(table, data.values, fits, options)
     progress(1.0)
     return Model(axis, scan_test, (domain,)), Calibration(data, options, fits)

@@ -59,12 +59,12 @@ def fit_property(
     data: Labelled,
     rows: Rows,
     unfit: dict[int, str],
+    steps: list[Preprocessing],
     axis: Axis,
     options: Options,
     progress: Callable[[float], None],
 ) -> Fit:
     """`unfit` has the rows of the data that no property may use, with the reason."""
-    steps = search.candidates(axis, options)
     protected = np.flatnonzero(np.isin(data.ids, options.keep))
     reasons = {row: reason for row, reason in unfit.items() if row in rows.numbers}
     rows = offered = _without(name, rows, reasons, options)

@@ -41,7 +41,9 @@ class ScanTest:
         shape -= shape.mean()
         shape /= np.linalg.norm(shape) or 1
         usual = _Features(*np.nan_to_num(_features(spectra, shape)))
-        upper = np.quantile([usual.roughness, usual.clipped, usual.plateau], 0.8, axis=1)
+        # An export with few decimals makes a quiet baseline level, and that is not saturation.
+        coarse = np.round(spectra / (0.005 * np.median(usual.contrast) or 1))
+        upper = np.quantile([usual.roughness, _features(coarse, shape).clipped, usual.plateau], 0.8, axis=1)
         return cls(shape, float(np.quantile(usual.contrast, 0.2)), *upper.tolist())
 
     def faults(self, spectra: Array) -> list[str | None]:

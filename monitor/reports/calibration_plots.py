@@ -75,7 +75,7 @@ class CalibrationPlots:
                     counts, member.curve, "o-", markevery=[member.factors - 1], markersize=6, label=label
                 )
             if len(members) > 1:
-                axes.axhline(self._fit.rmsecv, color=GREY, linestyle="--", label="their weighted mean")
+                axes.axhline(self._fit.rmsecv, color=GREY, linestyle="--", label="their mean")
             axes.set_ylim(bottom=0)
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         return plot

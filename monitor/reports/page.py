@@ -12,6 +12,7 @@ import matplotlib
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, RED, GREEN, ORANGE, PINK, SKY, GREY = (
@@ -61,6 +62,10 @@ class Plot:
             figure = Figure(figsize=(10.4, 3.2) if self.wide else (5.1, 3.7), layout="constrained")
             axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
             yield axes
+            for axis in (axis for axis in (axes.xaxis, axes.yaxis) if axis.get_scale() == "log"):
+                # Its usual labels are mathtext, which is off.
+                axis.set_major_formatter("{x:g}")
+                axis.set_minor_formatter(LogFormatter(minor_thresholds=(1, 0.4)))
             if axes.get_legend() is None and (labels := axes.get_legend_handles_labels()[1]):
                 columns = (140 if self.wide else 68) // (max(map(len, labels)) + 6)
                 figure.legend(loc="outside lower center", ncols=max(columns, 1), columnspacing=1.2)

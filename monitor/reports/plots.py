@@ -44,7 +44,7 @@ def name(axes: Axes, points: Iterable[tuple[str, float, float]]) -> None:
     to_share, placed = axes.transData + axes.transAxes.inverted(), list[Array]()
     for text, x, y in points:
         at = to_share.transform((x, y))
-        crowded = any((np.abs(at - other) < (0.17, 0.045)).all() for other in placed)
+        crowded = any((np.abs(at - other) < (0.2, 0.05)).all() for other in placed)
         if crowded or not ((at >= 0) & (at <= 1)).all() or len(placed) == MOST_NAMES:
             continue
         placed.append(at)
