@@ -1,6 +1,7 @@
 """nirwatch.toml. The file that `init` writes, settings.toml, explains each setting."""
 
 import difflib
+import math
 import os
 import re
 import tomllib
@@ -70,6 +71,8 @@ class Property(Struct, frozen=True):
     max_error: Positive | None = None
 
     def __post_init__(self) -> None:
+        if any(limit is not None and math.isnan(limit) for limit in (self.low, self.high)):
+            raise ValueError("a specification limit is not a number")
         if self.low is not None and self.high is not None and not self.low <= self.high:
             raise ValueError(f"low ({self.low:g}) is above high ({self.high:g})")
 
@@ -120,6 +123,8 @@ def load(path: Path) -> Settings:
     _refuse_unknown(table, Settings, path)
     if isinstance(products := table.get("products"), dict):
         table["products"] = {name.lower(): product for name, product in products.items()}
+        if len(table["products"]) < len(products):
+            raise NirwatchError(f"{path}: a product is there twice, in two letter cases; join its sections.")
 
     def located(_: type, text: str) -> Path:
         if not str(text).isprintable():

@@ -25,3 +25,22 @@ def plant(tmp_path):
 def calibrated(plant):
     plant.calibrate()
     return plant
+
+
+@pytest.fixture
+def changed(calibrated):
+    """An episode is open for the samples `changed.new`."""
+    from tests.plant import CHANGES, material
+
+    calibrated.new = material(30, "n", CHANGES[0])
+    calibrated.log(calibrated.new)
+    calibrated.learn()
+    return calibrated
+
+
+@pytest.fixture
+def updated(changed):
+    """Version 2 has learnt it from three reference values."""
+    changed.answer(changed.new, count=3)
+    changed.learn()
+    return changed

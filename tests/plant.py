@@ -104,6 +104,20 @@ class Plant:
         self("lab", "import", self.write("lab.csv", text))
         return wanted
 
+    def version(self):
+        return self.site.active().version.id
+
+    def alarms(self):
+        return [alarm.key for alarm in self.site.state().alarms]
+
+    def scores(self, data):
+        return self.site.active().model.score(data.spectra)
+
+    def rmsep(self, data):
+        """Of the active model's first property."""
+        errors = self.scores(data).value[:, 0] - data.values[self.site.active().model.properties[0]]
+        return float(np.sqrt(np.mean(errors**2)))
+
     def attempt(self, *arguments, **options):
         """A command in this process. A traceback fails the test."""
         words = ["--config", str(self.config), *map(str, arguments)]

@@ -22,6 +22,7 @@ COMMANDS = {
     "Run": {
         "run": ("run", "Watch the instrument's folder and score what lands there."),
         "tui": ("tui", "Open the operator's screen."),
+        "acknowledge": ("acknowledge", "Put on record that an alarm has been seen."),
         "score": ("score", "Score files without logging them."),
     },
     "Lab": {
@@ -41,7 +42,12 @@ COMMANDS = {
     },
     "Audit": {
         "history": ("history", "List results."),
+        "trace": ("trace", "Tell the whole story of a sample."),
+        "events": ("events", "List what happened and what people did."),
+        "note": ("note", "Put a lamp change or a service visit on record."),
         "verify": ("verify", "Check that no record was edited, removed or inserted."),
+        "backup": ("backup", "Copy the database."),
+        "mirror": ("mirror", "Send new records to a central database."),
     },
 }
 _MODULES = {name: module for section in COMMANDS.values() for name, (module, _) in section.items()}

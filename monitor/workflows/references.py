@@ -144,7 +144,9 @@ def _take_value(site: Site, found: Match, name: str, cell: Cell, taking: _Import
     current = [
         one for one in earlier if one.ruling.state in lab.CURRENT and one.ruling.sample == found.sample
     ]
-    if any(_is_repeat(new, found, one) for one in (current if taking.meant else earlier)):
+    # A value that is meant also settles which of two is right.
+    repeatable = earlier if not taking.meant else current if len(current) == 1 else []
+    if any(_is_repeat(new, found, one) for one in repeatable):
         report.unchanged += 1
         return
     rows: list[Row] = [new]

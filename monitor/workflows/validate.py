@@ -89,7 +89,7 @@ def adjust(site: Site, tested: Tested) -> Version:
                 removed.append(f"{found.bias:+.3g} to {name}{where} ({found.n} samples)")
     if most < FEWEST_FOR_BIAS:
         raise NirwatchError(
-            f"An adjustment needs {FEWEST_FOR_BIAS} unflagged samples that the model has not learnt from, and "
+            f"An adjustment needs {FEWEST_FOR_BIAS} unflagged samples that the model has not learnt, and "
             f"there are {most}; add samples or, for flagged material, let an episode learn it."
         )
     if not removed:
