@@ -2,10 +2,12 @@
 
 import re
 from itertools import islice
+from pathlib import Path
 
 import click
 
 from monitor.cli import options, output
+from monitor.workflows import audit
 from monitor.workflows.site import Site
 from storage import verification
 from storage.queries import results
@@ -25,28 +27,29 @@ def _head(_: click.Context, __: click.Parameter, text: str | None) -> Head | Non
 @click.command()
 @click.option("--head", "kept", metavar="SEQ:HASH", callback=_head, help="A head that was kept elsewhere.")
 @click.option("--recompute", is_flag=True, help="Also score every stored spectrum again, and compare.")
-@options.with_site
-def verify(site: Site, kept: Head | None, recompute: bool) -> None:
+@options.config
+def verify(kept: Head | None, recompute: bool, config: Path) -> None:
     """Check that no record was edited, removed or inserted.
 
     It prints the head of the chain. Keep that somewhere else and give it to --head later: only so can a
     cut tail or a full rewrite be seen. It exits 1 if anything is wrong.
     """
-    count = results.next_ids(site.db)[0] - 1 if recompute else 0
-    with output.progress("Verifying") as advance:
-        head, faults = verification.verify(site.db, kept, advance)
-    if faults:
-        _fail(faults, "Keep this file as it is, and compare it with a backup or the mirror.")
-    if recompute:
-        _recompute(site, count)
+    with audit.existing(config) as site:
+        with output.progress("Verifying") as advance:
+            head, faults = verification.verify(site.db, kept, advance)
+        if faults:
+            _fail(faults, "Keep this file as it is, and compare it with a backup or the mirror.")
+        if recompute:
+            _recompute(site)
     output.say(f"All {head.seq:,} records are intact" + (", and include the kept head." if kept else "."))
     output.say("Keep this head somewhere else, for `nirwatch verify --head`:")
     output.tell(str(head))
 
 
-def _recompute(site: Site, count: int) -> None:
+def _recompute(site: Site) -> None:
     from monitor.workflows.recompute import differences
 
+    count = results.next_ids(site.db)[0] - 1
     with output.progress("Recomputing") as advance:
         found = differences(site, count, advance)
         first = list(islice(found, SHOWN))

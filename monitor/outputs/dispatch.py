@@ -11,7 +11,6 @@ from monitor.workflows import alarms
 from monitor.workflows.site import Site
 from storage.errors import StorageError
 
-PATIENCE = 60.0  # seconds that a receiver may be down before it is an alarm
 HUNG = 25.0  # seconds that `drain` waits for one delivery
 GRACE = 2.0  # seconds that a delivery has to end in, at the exit
 
@@ -78,7 +77,7 @@ class Dispatcher:
         while not self._stopped.wait(follower.POLL):
             for one in self._followers:
                 since = one.stuck_since
-                if since is None or time.monotonic() - since > PATIENCE:
+                if since is None or time.monotonic() - since > follower.PATIENCE:
                     self._review(one, dead=since is not None)
 
     def _review(self, one: Follower, dead: bool) -> None:

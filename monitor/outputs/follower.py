@@ -13,6 +13,7 @@ from storage.errors import StorageError
 POLL = 1.0  # seconds between looks for records that other processes added
 GATHER = 0.1  # seconds from a wake-up to the look, so that a burst goes out as one delivery
 LONGEST_PAUSE = 60.0  # seconds between tries at a receiver that is down
+PATIENCE = 60.0  # seconds that a receiver may be down before it is an alarm
 
 
 class Output(ABC):

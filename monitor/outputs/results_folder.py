@@ -35,7 +35,7 @@ class ResultsFolder(Output):
         if ids := results.touched(db, after, through):
             self._prepare()
             # The hash keeps apart the files of two sites, and those from before and after a restore.
-            name = f"{through:010d}-{events.record_at(db, through).hash[:8]}.{form}"
+            name = f"{through:010d}-{events.hash_at(db, through):.8}.{form}"
             with whole(self._folder / name) as part, part.open("w", encoding="utf-8", newline="") as stream:
                 (_write_csv if form == "csv" else _write_json)(stream, self._rows(ids))
             self.delivered(through)

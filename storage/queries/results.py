@@ -9,13 +9,17 @@ from typing import Any, NamedTuple
 from sqlalchemy import exists, func, select
 
 from storage.database import Database
-from storage.queries.common import STANDS, chunks, columns
-from storage.records import Amendment, Prediction, Refusal, Result, Spectrum, Withdrawal
+from storage.queries import lab
+from storage.queries.common import STANDS, chunks, columns, is_latest
+from storage.records import Amendment, Prediction, Refusal, Result, Ruling, Spectrum, Withdrawal
 from storage.schema import TABLES
 
 result, prediction, withdrawal = columns(Result), columns(Prediction), columns(Withdrawal)
 WITHDRAWN = exists().where(
     withdrawal.version == result.model, withdrawal.domain == result.domain, withdrawal.seq > result.seq
+)
+REFERENCED = select(columns(Ruling).sample).where(
+    columns(Ruling).state.in_(lab.GOOD), is_latest(Ruling, "reference")
 )
 
 
@@ -39,6 +43,7 @@ class Filter:
     until: str | None = None  # not included
     withdrawn: bool = False
     standing: bool = False
+    referenced: bool = False  # its sample has a sound reference value
 
     def conditions(self) -> list[Any]:
         equal = {"sample_id": self.sample_id, "product": self.product, "model": self.model}
@@ -51,6 +56,8 @@ class Filter:
             where.append(result.measured_at >= self.since)
         if self.until:
             where.append(result.measured_at < self.until)
+        if self.referenced:
+            where.append(result.sample.in_(REFERENCED))
         return where + [WITHDRAWN] * self.withdrawn + [STANDS] * self.standing
 
 
