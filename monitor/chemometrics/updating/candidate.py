@@ -9,7 +9,7 @@ from monitor.chemometrics.domain import Domain, Predictor
 from monitor.chemometrics.labelled import Labelled
 from monitor.chemometrics.limits import student
 from monitor.chemometrics.model import Model
-from monitor.chemometrics.updating import ensemble, envelope, gates, local, members, published
+from monitor.chemometrics.updating import ensemble, envelope, gates, local, members, optics, published
 from monitor.chemometrics.updating.ensemble import Fit
 from monitor.chemometrics.updating.gates import Gate, Suspect
 from monitor.chemometrics.updating.lesson import Lesson, Setting, Task, locate
@@ -77,6 +77,9 @@ def _learn(
     name: str, setting: Setting, task: Task, options: Options
 ) -> tuple[Fit, list[Gate], list[Suspect]]:
     fitted = members.fit(task.spectra, task.values, task.weights, task.preprocessing)
+    if not setting.drift and task.spectra.shape[1] >= optics.FEWEST_POINTS:
+        transferred = optics.transferred(task.spectra, task.typical)
+        fitted += members.fit(transferred, task.values, task.weights, task.preprocessing)
     evidence = ensemble.weigh(fitted, task)
     fit = ensemble.learn(fitted, task, evidence)
     if options.method == "published":
@@ -100,7 +103,7 @@ def _learn(
 
 def _predictor(fit: Fit, task: Task) -> Predictor:
     values = np.append(task.values, task.new_values)
-    half_width = fit.error * student(0.975, ensemble.TRUST + len(task.new_values))
+    half_width = fit.error * student(0.975, ensemble.SURE + len(task.new_values))
     return Predictor(
         fit.equations, 0, fit.error, float(half_width), (float(values.min()), float(values.max()))
     )
@@ -114,6 +117,9 @@ def _domain(setting: Setting, referenced: set[str], options: Options, provisiona
         for name, predictor in setting.nearest.predictors.items()
     }
     bounds = envelope.fit(setting.calibration.spectra, lesson.spectra, options.levels)
+    if not setting.drift:
+        for old in setting.calibration.spectra, *(e.spectra for e in setting.earlier if len(e.spectra)):
+            bounds = envelope.apart(bounds, old)
     return Domain((bounds,), predictors, lesson.episode, provisional)
 
 

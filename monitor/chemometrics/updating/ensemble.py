@@ -10,8 +10,10 @@ from monitor.chemometrics.updating.lesson import Task
 from monitor.chemometrics.updating.members import Member, merged
 from monitor.spectrum import Array
 
-TRUST = 5.0  # the calibration's word on a member's error counts as this many new reference values
+TRUST = 2.0  # the calibration's word on a member's error counts as this many new reference values
+SURE = 8  # the expected error is as sure as one measured on the new values and this many more
 WANDERS = (0.0, 0.01, 0.05, 0.25, 1.0, 4.0)  # variance of the offset's step between values, over the noise
+HEAD_START = 5  # steps that the offset has taken before the first value
 STEADY = 4.0  # twice the log odds against an offset
 LONG_RUN = 10  # values from which even a sudden change may have gone on to drift
 
@@ -42,7 +44,6 @@ class Evidence:
     residuals: Array
     covariance: Array  # of the residuals, in units of the noise
     offsets: Array  # the part of it, the same for all members, that no spectrum shows; its last row is now
-    merit: Array  # the members' weights before any value is known
 
 
 def weigh(members: Sequence[Member], task: Task) -> Evidence:
@@ -50,7 +51,7 @@ def weigh(members: Sequence[Member], task: Task) -> Evidence:
     noise, count = np.array([member.noise for member in members]), len(task.new_values)
     residuals = task.new_values - np.array([predicted for predicted, _ in views])
     covariance = np.array([doubts @ doubts.T for _, doubts in views]) + np.eye(count)
-    merit = shares(noise * [1 + member.view(task.typical)[1].var(axis=0).sum() for member in members])
+    merit = shares(np.array([member.scatter(task.typical) for member in members]), 2)
 
     def surprise(offsets: Array) -> float:
         """Twice the negative log likelihood, with the noise on new material unknown."""
@@ -59,37 +60,36 @@ def weigh(members: Sequence[Member], task: Task) -> Evidence:
         return float(merit @ (np.linalg.slogdet(total)[1] + (TRUST + count) * np.log(TRUST + misfit)))
 
     # A drift may have a part that no spectrum shows: an offset that takes a random step from value to value.
-    steps = np.minimum.outer(*2 * [np.arange(count + 1.0)]) + TRUST
+    steps = np.minimum.outer(*2 * [np.arange(count + 1.0)]) + HEAD_START
     wanders = WANDERS if task.drifting or count >= LONG_RUN else WANDERS[:1]
     offsets = steps * min(wanders, key=lambda wander: surprise(wander * steps) + STEADY * (wander > 0))
-    return Evidence(noise, residuals, covariance + offsets[:-1, :-1], offsets, merit)
+    return Evidence(noise, residuals, covariance + offsets[:-1, :-1], offsets)
 
 
 def learn(members: Sequence[Member], task: Task, evidence: Evidence) -> Fit:
     count, now = len(task.new_values), evidence.offsets[-1]
     precision = np.linalg.inv(evidence.covariance)
     pulls = np.matvec(precision, evidence.residuals)
-    learnt, predictions, variances = [], [], []
+    learnt, variances = [], []
     for member, inverse, pull in zip(members, precision, pulls, strict=True):
-        (_, seen), (predicted, doubts) = member.view(task.new_spectra), member.view(task.typical)
+        (_, seen), (_, doubts) = member.view(task.new_spectra), member.view(task.typical)
         shared = doubts @ seen.T + now[:-1]
         learnt.append(member.moved(pull @ seen, now[:-1] @ pull))
-        predictions.append(predicted + shared @ pull)
         variances.append(
             np.mean(1 + now[-1] + np.vecdot(doubts, doubts) - np.vecdot(shared @ inverse, shared))
         )
 
     misfit = np.vecdot(evidence.residuals, pulls)
     errors = np.array(variances) * (TRUST * evidence.noise + misfit) / (TRUST + count)
-    weights = shares(errors)
-    disagreement = np.mean((predictions - weights @ np.array(predictions)) ** 2, axis=1)
+    weights = shares(errors, 3)
     held_out = weights @ (pulls / np.diagonal(precision, axis1=1, axis2=2))
-    error = float(np.sqrt(weights @ (errors + 0 * disagreement)))
+    # Flatter weights than the equation's: the members that look surest are in part the luckiest.
+    error = float(np.sqrt(shares(errors, 2) @ errors))
     method = f"{len(members)} ridge regressions, each updated with the reference values, were averaged"
     return Fit(merged(learnt, weights, task.spectra.shape[1]), error, held_out, method)
 
 
-def shares(errors: Array) -> Array:
+def shares(errors: Array, power: int) -> Array:
     """Members' weights, from their squared errors."""
-    weights = (errors.min() / errors) ** 2
+    weights = (errors.min() / errors) ** power
     return np.asarray(weights / weights.sum())

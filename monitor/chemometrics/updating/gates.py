@@ -71,9 +71,8 @@ def _against_the_rest(evidence: Evidence, rows: Indices) -> tuple[Array, Array]:
     precision -= sums[:, :, None] * sums[:, None, :] / sums.sum(axis=1)[:, None, None]
     diagonal = np.diagonal(precision, axis1=1, axis2=2)
     gaps = np.matvec(precision, evidence.residuals[:, rows]) / diagonal
-    return evidence.merit @ gaps, np.abs(
-        evidence.merit @ (gaps * np.sqrt(diagonal / evidence.noise[:, None]))
-    )
+    # All members count alike: those that were best before the change are often the most surprised by it.
+    return gaps.mean(axis=0), np.abs(np.mean(gaps * np.sqrt(diagonal / evidence.noise[:, None]), axis=0))
 
 
 def not_worse(name: str, fit: Fit, before: Array, promised: float) -> Gate:

@@ -20,8 +20,8 @@ def fit(task: Task) -> Fit | None:
 
     def equations(rows: Mask) -> tuple[Equation, ...]:
         fitted = members.fit(x[rows], y[rows], np.ones(rows.sum()), task.preprocessing)
-        errors = [m.noise * (1 + m.view(task.typical)[1].var(axis=0).sum()) for m in fitted]
-        return members.merged(fitted, shares(np.array(errors)), x.shape[1])
+        weights = shares(np.array([member.scatter(task.typical) for member in fitted]), 2)
+        return members.merged(fitted, weights, x.shape[1])
 
     folds, held_out = np.arange(len(y)) % FOLDS, np.empty(len(y))
     for fold in range(FOLDS):

@@ -13,7 +13,7 @@ from monitor.chemometrics.domain import Equation
 from monitor.chemometrics.preprocessing import Preprocessing, Scatter
 from monitor.spectrum import Array
 
-WINDOWS = ((0, 1), (0, 1 / 2), (1 / 4, 3 / 4), (1 / 2, 1), (0, 1 / 3), (1 / 3, 2 / 3), (2 / 3, 1))
+WINDOWS = ((0, 12), (0, 8), (4, 12), (0, 6), (3, 9), (6, 12), (0, 4), (4, 8), (8, 12))  # twelfths of the axis
 SCATTERS: tuple[Scatter, ...] = ("none", "snv")
 FEWEST_POINTS = 15  # in a window
 PENALTIES = np.logspace(-10, 1, 56)  # as shares of the largest eigenvalue
@@ -39,6 +39,10 @@ class Member:
         doubts = np.column_stack([self._root(x), np.full(len(x), self.samples**-0.5)])
         return x @ self.coefficients + self.mean, doubts
 
+    def scatter(self, spectra: Array) -> float:
+        """The squared error to expect on such spectra, once their bias is known."""
+        return self.noise * (1 + float(self.view(spectra)[1].var(axis=0).sum()))
+
     def moved(self, move: Array, offset: float) -> "Member":
         """The member whose predictions are higher by `doubts @ move + offset`."""
         mean = self.mean + move[-1] * self.samples**-0.5 + offset
@@ -55,7 +59,7 @@ def fit(spectra: Array, values: Array, weights: Array, own: Preprocessing) -> li
 
 
 def _steps(points: int, own: Preprocessing) -> Iterator[tuple[Preprocessing, int]]:
-    ranges = {(round(low * points), round(high * points)) for low, high in WINDOWS}
+    ranges = {(low * points // 12, high * points // 12) for low, high in WINDOWS}
     ranges = {(start, stop) for start, stop in ranges if stop - start >= min(FEWEST_POINTS, points)}
     stride = max(min(3, points // 60), points // 300, 1)
     for start, stop in sorted(ranges | {(own.start, own.stop or points)}):

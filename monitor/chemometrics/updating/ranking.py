@@ -57,19 +57,20 @@ class _Outlook:
         spectra = np.vstack([task.typical, candidates, task.new_spectra, pending])
         self.first, last = len(task.typical), len(task.typical) + len(candidates)
         views = [member.view(spectra)[1] for member in fitted]
-        spreads = np.array([1 + doubts[: self.first].var(axis=0).sum() for doubts in views])
-        self.weights = shares(spreads * [member.noise for member in fitted]) / spreads
         self.doubts = [_given(doubts[:last], doubts[last:]) for doubts in views]
+        typical = [doubts[: self.first] for doubts in views]
+        errors = np.array([1 + np.sum((doubts - doubts.mean(axis=0)) ** 2, axis=1) for doubts in typical])
+        # A spectrum's gain is a share of its own error, or an odd one would be chosen for its own sake.
+        merit = shares(errors.mean(axis=1) * [member.noise for member in fitted], 1)
+        self.weights = merit[:, None] / errors / len(task.typical)
 
     def gains(self) -> Array:
         """For each candidate, the share of the typical squared error that its value would remove."""
-        gains = []
-        for doubts in self.doubts:
+        gains = np.zeros(len(self.doubts[0]) - self.first)
+        for weights, doubts in zip(self.weights, self.doubts, strict=True):
             typical, candidates = doubts[: self.first], doubts[self.first :]
-            gains.append(
-                np.mean((typical @ candidates.T) ** 2, axis=0) / (1 + np.vecdot(candidates, candidates))
-            )
-        return np.asarray(self.weights @ np.array(gains))
+            gains += weights @ (typical @ candidates.T) ** 2 / (1 + np.vecdot(candidates, candidates))
+        return gains
 
     def choose(self, candidate: int) -> None:
         self.doubts = [_given(doubts, doubts[[self.first + candidate]]) for doubts in self.doubts]
