@@ -118,7 +118,7 @@ class Database:
         if not self.writable:
             raise StorageError(f"{self.path} is read-only for this user; ask for write permission.")
         try:
-            self._lock.acquire(poll_interval=0.002)
+            self._lock.acquire(getattr(self._local, "patience", PATIENCE), poll_interval=0.002)
         except (Timeout, OSError) as error:
             raise self._failure("database is locked" if isinstance(error, Timeout) else error) from error
         try:
@@ -126,6 +126,11 @@ class Database:
                 yield
         finally:
             self._lock.release()
+
+    def wait_at_most(self, seconds: float) -> None:
+        """For another writer, in this thread from now on."""
+        self._local.patience = seconds
+        self.execute(f"PRAGMA busy_timeout = {round(1000 * seconds)}")
 
     @property
     def is_changing(self) -> bool:

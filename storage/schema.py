@@ -86,6 +86,25 @@ TABLES: dict[type, Table] = {kind: _table(kind) for kind in ROW_TYPES}
 position = Table(
     "position", metadata, Column("follower", Text, primary_key=True), Column("seq", WHOLE, nullable=False)
 )
+watched_folder = Table(
+    "watched_folder",
+    metadata,
+    Column("id", WHOLE, primary_key=True),
+    Column("path", LargeBinary, nullable=False, unique=True),
+    Column("mounted", Boolean, nullable=False),
+)
+ledger = Table(
+    "ledger",
+    metadata,
+    Column("folder", WHOLE, primary_key=True),
+    Column("path", LargeBinary, primary_key=True),  # a file's name need not be UTF-8
+    Column("mark", WHOLE, nullable=False),
+    Column("modified", Double, nullable=False),
+    Column("resume", Text),
+    Column("refused_under", Text),
+    sqlite_with_rowid=False,
+)
+Index("ledger_by_refusal", ledger.c.refused_under, sqlite_where=ledger.c.refused_under.is_not(None))
 
 
 def guards(table: Table) -> list[str]:

@@ -21,6 +21,7 @@ COMMANDS = {
     },
     "Run": {
         "run": ("run", "Watch the instrument's folder and score what lands there."),
+        "status": ("status", "Say whether all is well."),
         "tui": ("tui", "Open the operator's screen."),
         "acknowledge": ("acknowledge", "Put on record that an alarm has been seen."),
         "score": ("score", "Score files without logging them."),

@@ -7,6 +7,7 @@ from typing import Literal
 
 from monitor.errors import NirwatchError, NotASampleError
 from monitor.formats import Resume
+from monitor.spectrum import Array
 from monitor.workflows import alarms, checks, scans, scoring, stored
 from monitor.workflows.scans import File, Scan
 from monitor.workflows.site import Site
@@ -40,6 +41,12 @@ class Batch:
                 return "done", None
             self.refusals.append(scans.refusal(file, error))
             return "refused", None
+        except Exception as fault:
+            if not file.settled:
+                return "waiting", file.resume
+            reason = f"its reader failed ({fault!r}), so it is set aside; export it in another format"
+            self.refusals.append(scans.refusal(file, reason))
+            return "refused", None
         self.scans += contents.scans
         self.refusals += contents.refusals
         return "done" if contents.whole or file.settled else "waiting", contents.resume
@@ -49,10 +56,17 @@ class Batch:
 class Logged:
     results: list[Scored] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)  # those that were on record already included
+    points: Array | None = None  # of the last spectrum that gave a result
 
 
-def model_ends(site: Site) -> tuple[float, ...]:
-    return tuple(float(model.axis.x[n]) for _, model in site.state().active.values() for n in (0, -1))
+def ends(site: Site, x: Array | None) -> tuple[float, ...]:
+    """Where a whole text file may end: at the last of `x`, the previous file's points, or of a model's."""
+    known = [float(model.axis.x[n]) for _, model in site.state().active.values() for n in (0, -1)]
+    if x is None:
+        return tuple(known)
+    # The instrument writes on past an end that lies inside its range.
+    low, high = sorted((float(x[0]), float(x[-1])))
+    return (float(x[-1]), *(end for end in known if not low < end < high))
 
 
 def log(site: Site, batch: Batch) -> Logged:
@@ -98,6 +112,7 @@ def _log_results(site: Site, found: list[Scan], logged: Logged) -> None:
     logged.results += judged.results
     logged.refusals += judged.refusals
     if judged.results:
+        logged.points = judged.scans[-1].spectrum.x
         rows: list[Row] = [*stored.rows(site.db, first[1], [(s.identity, s.spectrum) for s in judged.scans])]
         for one in judged.results:
             rows += (one.result, *one.predictions)

@@ -53,6 +53,12 @@ def on_axis(db: Database, ids: Sequence[int], axis: Axis) -> Array:
     return conform(load(db, ids), axis) if ids else np.empty((0, len(axis.x)))
 
 
+def last_points(db: Database) -> Array | None:
+    """Those of the spectrum that was logged last."""
+    last = db.next_id(records.Spectrum) - 1
+    return load(db, [last])[0].x if last else None
+
+
 @lru_cache(maxsize=8)
 def _axis(unit: str | None, signal: str | None, percent: bool, x: bytes) -> records.Axis:
     digest = hashlib.sha256(f"{unit} {signal} {percent} ".encode() + x).hexdigest()[:24]
