@@ -19,8 +19,9 @@ class _Features(NamedTuple):
     contrast: Array  # the standard deviation along the axis
     likeness: Array  # the correlation with the usual shape
     roughness: Array  # 0 for a smooth curve, 1 for white noise
-    clipped: Array  # the share of points that equal the highest or the lowest
-    plateau: Array  # the share of points within a hair of the highest
+    floor: Array  # the share of points that equal the lowest
+    ceiling: Array  # that equal the highest
+    plateau: Array  # that are within a hair of the highest
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,8 @@ class ScanTest:
     shape: Array  # centred, of unit length
     contrast: float
     roughness: float
-    clipped: float
+    floor: float
+    ceiling: float
     plateau: float
 
     @classmethod
@@ -42,22 +44,18 @@ class ScanTest:
         shape /= np.linalg.norm(shape) or 1
         usual = _Features(*np.nan_to_num(_features(spectra, shape)))
         # An export with few decimals makes a quiet baseline level, and that is not saturation.
-        coarse = np.round(spectra / (0.005 * np.median(usual.contrast) or 1))
-        upper = np.quantile([usual.roughness, _features(coarse, shape).clipped, usual.plateau], 0.8, axis=1)
+        coarse = _features(np.round(spectra / (0.005 * np.median(usual.contrast) or 1)), shape)
+        upper = np.quantile([usual.roughness, coarse.floor, coarse.ceiling, usual.plateau], 0.8, axis=1)
         return cls(shape, float(np.quantile(usual.contrast, 0.2)), *upper.tolist())
 
     def faults(self, spectra: Array) -> list[str | None]:
         """Why each is a bad scan, or None."""
         scan, margin = _features(spectra, self.shape), max(0.03, 4 / len(self.shape))
         faint = scan.contrast <= self.contrast * np.where(scan.likeness > 0.5, 1 / 30, 1 / 6)
-        found = np.array(
-            [
-                ~(scan.contrast <= 1e9 * self.contrast),
-                faint,
-                scan.roughness > max(0.25 + self.roughness, 2 * self.roughness),
-                (scan.clipped > 2 * self.clipped + margin) | (scan.plateau > 2 * self.plateau + 0.25),
-            ]
-        )
+        noisy = scan.roughness > self.roughness + max(0.25, self.roughness)
+        clipped = (scan.floor > 2 * self.floor + margin) | (scan.ceiling > 2 * self.ceiling + margin)
+        level = clipped | (scan.plateau > 2 * self.plateau + 0.25)
+        found = np.array([~(scan.contrast <= 1e9 * self.contrast), faint, noisy, level])
         return [FAULTS[n] if n >= 0 else None for n in np.where(found.any(0), found.argmax(0), -1).tolist()]
 
 
@@ -68,7 +66,7 @@ def _features(spectra: Array, shape: Array) -> _Features:
         squares = np.vecdot(centred, centred)
         roughness = 1 - np.vecdot(centred[:, 1:], centred[:, :-1]) / squares
         low, high = spectra.min(axis=1, keepdims=True), spectra.max(axis=1, keepdims=True)
-        clipped = ((spectra == low) | (spectra == high)).sum(axis=1, dtype=np.int32)
-        plateau = (spectra >= high - 0.003 * (high - low)).sum(axis=1, dtype=np.int32)
+        at_ends = spectra == low, spectra == high, spectra >= high - 0.003 * (high - low)
+        floor, ceiling, plateau = (each.sum(axis=1, dtype=np.int32) / points for each in at_ends)
         likeness = centred @ shape / np.sqrt(squares)
-    return _Features(np.sqrt(squares / points), likeness, roughness, clipped / points, plateau / points)
+    return _Features(np.sqrt(squares / points), likeness, roughness, floor, ceiling, plateau)

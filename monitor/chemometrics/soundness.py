@@ -28,7 +28,7 @@ def check_model(axis: Axis, scan_test: ScanTest, domains: Sequence[Domain]) -> N
     require_numbers(axis.x, (points,), "the axis")
     require(points > 1 and (np.diff(axis.x) > 0).all(), "the axis does not ascend")
     require_numbers(scan_test.shape, (points,), "the usual spectrum")
-    usual = scan_test.roughness, scan_test.clipped, scan_test.plateau
+    usual = scan_test.roughness, scan_test.floor, scan_test.ceiling, scan_test.plateau
     require(
         0 < scan_test.contrast < np.inf and all(0 <= v <= 2 for v in usual), "its scan test is impossible"
     )
