@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -38,3 +41,13 @@ def test_an_exported_model_scores_arrays(tmp_path):
     assert_array_equal(
         monitor.load_model(tmp_path / "fat.model").score(X).value, calibrated()[0].score(X).value
     )
+
+
+def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
+    manual = Path(__file__).parents[1].joinpath("docs/python.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    Path("protein.model").write_bytes(Version(*calibrated()).to_bytes())
+    names = {"monitor": monitor, "np": np, "X": X, "y": Y}
+    exec("".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), names)
+    assert names["rmsecv"].min() < 0.1 and len(names["trusted"]) > 15
+    assert_allclose(names["predicted"], Y, atol=0.2)
