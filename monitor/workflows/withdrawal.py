@@ -55,6 +55,7 @@ def _withdraw(site: Site, product: str, tainted: Tainted, reason: str) -> None:
             for version, _ in queries.listed(site.db, product)
             for episode, learnt in basis_of(version).domains.items()
             if (mark := Withdrawal(version.id, episode)) not in marked and tainted(episode, learnt)
+            if version.passed or queries.is_decided(site.db, version.id)  # else the gates have stopped it
         ]
 
     if not unmarked():

@@ -14,6 +14,10 @@ BY_REASON = {
     checks.FAILED: "Do not rely on it; the check sample failed",
     verdicts.DISAGREE: "Replicates disagree; repack and scan again",
 }
+MEANINGS = {
+    "extrapolation": "The sample lies outside the range that the model was built on.",
+    "new_variance": "The sample holds something that the model has not seen.",
+}
 PURPOSES = {
     "update": "to learn new material",
     "confirmation": "to confirm the update",
