@@ -9,7 +9,7 @@ from monitor.chemometrics.domain import Domain, Predictor
 from monitor.chemometrics.labelled import Labelled
 from monitor.chemometrics.limits import student
 from monitor.chemometrics.model import Model
-from monitor.chemometrics.updating import ensemble, envelope, gates, local, members, optics, published
+from monitor.chemometrics.updating import ensemble, envelope, gates, local, published
 from monitor.chemometrics.updating.ensemble import Fit
 from monitor.chemometrics.updating.gates import Gate, Suspect
 from monitor.chemometrics.updating.lesson import Lesson, Setting, Task, locate
@@ -76,10 +76,7 @@ def build(
 def _learn(
     name: str, setting: Setting, task: Task, options: Options
 ) -> tuple[Fit, list[Gate], list[Suspect]]:
-    fitted = members.fit(task.spectra, task.values, task.weights, task.preprocessing)
-    if not setting.drift and task.spectra.shape[1] >= optics.FEWEST_POINTS:
-        transferred = optics.transferred(task.spectra, task.typical)
-        fitted += members.fit(transferred, task.values, task.weights, task.preprocessing)
+    fitted = ensemble.gather(task)
     evidence = ensemble.weigh(fitted, task)
     fit = ensemble.learn(fitted, task, evidence)
     if options.method == "published":

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from monitor.chemometrics.domain import Equation
+from monitor.chemometrics.updating import optics
 from monitor.chemometrics.updating.lesson import Task
-from monitor.chemometrics.updating.members import Member, merged
+from monitor.chemometrics.updating.members import Member, merged, train
 from monitor.spectrum import Array
 
 TRUST = 2.0  # the calibration's word on a member's error counts as this many new reference values
@@ -27,9 +28,6 @@ class Fit:
     held_out: Array  # each new reference value, less its prediction by a fit without it
     method: str
 
-    def predict(self, spectra: Array) -> Array:
-        return predict(self.equations, spectra)
-
 
 def predict(equations: Sequence[Equation], spectra: Array) -> Array:
     parts = [e.weight * (e.preprocessing(spectra) @ e.coefficients + e.intercept) for e in equations]
@@ -44,6 +42,14 @@ class Evidence:
     residuals: Array
     covariance: Array  # of the residuals, in units of the noise
     offsets: Array  # the part of it, the same for all members, that no spectrum shows; its last row is now
+
+
+def gather(task: Task) -> list[Member]:
+    """A sudden change may be the instrument's. A second set of members assumes so; the values will tell."""
+    calibrations = [task.spectra]
+    if not task.drifting and task.spectra.shape[1] >= optics.FEWEST_POINTS:
+        calibrations.append(optics.transferred(task.spectra, task.typical))
+    return [m for x in calibrations for m in train(x, task.values, task.weights, task.preprocessing)]
 
 
 def weigh(members: Sequence[Member], task: Task) -> Evidence:

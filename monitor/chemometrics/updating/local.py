@@ -19,7 +19,7 @@ def fit(task: Task) -> Fit | None:
         return None
 
     def equations(rows: Mask) -> tuple[Equation, ...]:
-        fitted = members.fit(x[rows], y[rows], np.ones(rows.sum()), task.preprocessing)
+        fitted = members.train(x[rows], y[rows], np.ones(rows.sum()), task.preprocessing)
         weights = shares(np.array([member.scatter(task.typical) for member in fitted]), 2)
         return members.merged(fitted, weights, x.shape[1])
 

@@ -53,9 +53,9 @@ class Member:
         return np.asarray((x - (x @ self.axes * self.settled) @ self.axes.T) / np.sqrt(self.penalty))
 
 
-def fit(spectra: Array, values: Array, weights: Array, own: Preprocessing) -> list[Member]:
+def train(spectra: Array, values: Array, weights: Array, own: Preprocessing) -> list[Member]:
     """`own` is the calibration's preprocessing, whose range joins the standard ones."""
-    return [_fit(step, stride, spectra, values, weights) for step, stride in _steps(spectra.shape[1], own)]
+    return [_ridge(step, stride, spectra, values, weights) for step, stride in _steps(spectra.shape[1], own)]
 
 
 def _steps(points: int, own: Preprocessing) -> Iterator[tuple[Preprocessing, int]]:
@@ -69,7 +69,7 @@ def _steps(points: int, own: Preprocessing) -> Iterator[tuple[Preprocessing, int
                     yield Preprocessing(scatter, derivative, width, start, stop), stride
 
 
-def _fit(step: Preprocessing, stride: int, spectra: Array, values: Array, weights: Array) -> Member:
+def _ridge(step: Preprocessing, stride: int, spectra: Array, values: Array, weights: Array) -> Member:
     """The penalty and the noise are those of the highest marginal likelihood (MacKay 1992)."""
     x = np.ascontiguousarray(step(spectra)[:, ::stride])
     basis = components.fit(x, min(x.shape), weights)

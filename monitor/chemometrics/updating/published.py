@@ -1,9 +1,12 @@
 """The published update (Capron, Walczak, de Noord and Massart): add the samples, and fit PLS again."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from monitor.chemometrics import pls
-from monitor.chemometrics.updating.ensemble import Fit
+from monitor.chemometrics.domain import Equation
+from monitor.chemometrics.updating.ensemble import Fit, predict
 from monitor.chemometrics.updating.lesson import Task
 from monitor.chemometrics.updating.options import Criterion, Options
 from monitor.spectrum import Array
@@ -14,24 +17,29 @@ FOLDS = 5
 
 def fit(task: Task, options: Options, yardstick: Fit) -> Fit:
     """The recipe has no error of its own. It gets the default method's, plus its distance from that one."""
-    step, added = task.preprocessing, len(task.new_values)
-    x, y = step(np.vstack([task.spectra, task.new_spectra])), np.append(task.values, task.new_values)
-    weights, typical = np.append(task.weights, np.full(added, options.weight)), step(task.typical)
-    factors = task.factors
-    if options.factors != "kept":
-        most = max(1, min(factors + MORE_FACTORS, len(y) - 3, x.shape[1]))
-        factors = int(criterion(options.factors, x, y, weights, typical, most).argmin()) + 1
-    model = pls.fit(x, y, factors, weights)
-
-    folds, held_out = np.append(np.full(len(task.values), -1), np.arange(added) % FOLDS), y.copy()
-    for out in folds == np.unique(folds)[1:, None]:
-        held_out[out] -= pls.fit(x[~out], y[~out], factors, weights[~out]).predict(x[out])[:, -1]
-    apart = model.predict(typical)[:, -1] - yardstick.predict(task.typical)
+    equation, factors = regression(task, options)
+    folds, held_out = np.arange(len(task.new_values)) % FOLDS, task.new_values.copy()
+    for out in folds == np.unique(folds)[:, None]:
+        rest = replace(task, new_spectra=task.new_spectra[~out], new_values=task.new_values[~out])
+        without, _ = regression(replace(rest, factors=factors), replace(options, factors="kept"))
+        held_out[out] -= predict([without], task.new_spectra[out])
+    apart = predict([equation], task.typical) - predict(yardstick.equations, task.typical)
     error = float(np.sqrt(yardstick.error**2 + np.mean(apart**2)))
     method = (
-        f"the samples joined the calibration with weight {options.weight:g}, for PLS with {factors} factors"
+        f"the samples joined the calibration with weight {options.weight:g}, in PLS with {factors} factors"
     )
-    return Fit((model.equation(step),), error, held_out[folds >= 0], method)
+    return Fit((equation,), error, held_out, method)
+
+
+def regression(task: Task, options: Options) -> tuple[Equation, int]:
+    """The equation, and its number of factors."""
+    step, factors = task.preprocessing, task.factors
+    x, y = step(np.vstack([task.spectra, task.new_spectra])), np.append(task.values, task.new_values)
+    weights = np.append(task.weights, np.full(len(task.new_values), options.weight))
+    if options.factors != "kept":
+        most = max(1, min(factors + MORE_FACTORS, len(y) - 3, x.shape[1]))
+        factors = int(criterion(options.factors, x, y, weights, step(task.typical), most).argmin()) + 1
+    return pls.fit(x, y, factors, weights).equation(step), factors
 
 
 def criterion(name: Criterion, x: Array, y: Array, weights: Array, typical: Array, most: int) -> Array:

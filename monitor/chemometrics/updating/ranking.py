@@ -53,7 +53,7 @@ class _Outlook:
     """How unsure each member is of one property. That depends on spectra alone, not on their values."""
 
     def __init__(self, task: Task, candidates: Array, pending: Array) -> None:
-        fitted = members.fit(task.spectra, task.values, task.weights, task.preprocessing)
+        fitted = members.train(task.spectra, task.values, task.weights, task.preprocessing)
         spectra = np.vstack([task.typical, candidates, task.new_spectra, pending])
         self.first, last = len(task.typical), len(task.typical) + len(candidates)
         views = [member.view(spectra)[1] for member in fitted]

@@ -10,6 +10,7 @@ from monitor.chemometrics.model import Model
 
 SLIP = 4.0  # a slipped decimal point is a factor of 10, less what the prediction is off by
 FAR = 3.0  # spans outside the span
+FALSE_REFUTALS = 0.01  # of honest domains, over all their properties
 LEEWAY = 10  # an expected error is about as sure as one measured on this many samples
 
 
@@ -27,14 +28,14 @@ def confirm(model: Model, episode: int, later: Labelled) -> dict[str, Verdict]:
     A verdict for each property that is usable there and has such values. A refutation holds on however few;
     wait for five before taking a confirmation.
     """
-    (domain,) = (domain for domain in model.domains if domain.episode == episode)
-    verdicts = {}
+    domain, verdicts = model.domain(episode), {}
+    level = 1 - FALSE_REFUTALS / len(domain.predictors)
     for column, (name, predictor) in enumerate(domain.predictors.items()):
         known = later.having(name)
         if not predictor.referenced or not len(known):
             continue
         error = np.sqrt(np.mean((known.column(name) - domain.predict(known.spectra)[:, column]) ** 2))
-        limit = predictor.error * np.sqrt(fisher(0.99, len(known), LEEWAY))
+        limit = predictor.error * np.sqrt(fisher(level, len(known), LEEWAY))
         finding = (
             f"On later reference values ({len(known)}), {name} had an error of {error:.3g}, "
             f"which {'bears out' if error <= limit else 'refutes'} the expected {predictor.error:.3g} "
