@@ -1,11 +1,13 @@
 """Which scanned sample the lab means."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import datetime
 from statistics import pstdev
 from typing import NamedTuple
 
 from monitor.errors import NirwatchError, UnreadableError, listing
+from monitor.settings import DEFAULT_PRODUCT
 from monitor.workflows import naming, samples
 from monitor.workflows.lab_table import Entry
 from monitor.workflows.site import Site
@@ -32,41 +34,57 @@ class Match(NamedTuple):
         return self.scans[len(self.scans) // 2].result.sample if self.scans else None
 
 
+def spellings(site: Site, entries: Sequence[Entry]) -> dict[str, str]:
+    """The ids that were scanned, by how the lab wrote them. It may have changed their case."""
+    requested = {request.sample_id.casefold(): request.sample_id for request in lab.pending(site.db)}
+    guesses = {}
+    for written in {entry.sample_id for entry in entries}:
+        bare = written.removeprefix("'")  # how a work list keeps a spreadsheet from running it
+        guesses[written] = [written, bare, requested.get(bare.casefold(), bare), bare.upper(), bare.lower()]
+    scanned = lab.scanned(site.db, list({guess for each in guesses.values() for guess in each}))
+    return {
+        written: next(filter(scanned.__contains__, each))
+        for written, each in guesses.items()
+        if scanned & set(each)
+    }
+
+
 def match(site: Site, entry: Entry) -> Match | None:
     """None for a sample that was never scanned here."""
-    products = list(site.state().active)
-    if entry.product and (len(products) > 1 or site.settings.files.product_column):
-        with suppress(NirwatchError):  # a lab may have names of its own, and then the id has to do
-            products = [naming.product_of(site.settings, products, entry.product)]
-    products = [p for p in products if entry.values.keys() & set(site.active(p).model.properties)]
+    active = site.state().active
+    products = [name for name, (_, model) in active.items() if entry.values.keys() & set(model.properties)]
+    named = _product(site, entry)
+    products = [product for product in products if named in (None, product)]
     inline = [product for product in products if site.settings.product(product).inline]
-    scanned = [result for result in _named(site, entry) if result.product in products]
-    if discrete := [result for result in scanned if result.product not in inline]:
-        return _by_id(site, entry, discrete)
-    if inline and isinstance(entry.when, UnreadableError):
+    scanned = [r for r in results.named(site.db, entry.sample_id) if r.product in products]
+    if discrete := [r for r in scanned if r.product not in inline and entry.result in (None, r.id, r.sample)]:
+        return _by_id(site, entry, list({result.sample: result for result in discrete}.values()))
+    if scanned:
+        inline = [product for product in inline if product == scanned[0].product]
+    elif not named and (
+        (entry.product and DEFAULT_PRODUCT not in active) or (entry.sample_id and inline != products)
+    ):
+        return None  # a time alone must not attach what may be a sample of something else
+    if not inline or not (entry.sampled or scanned):
+        return None
+    if isinstance(entry.when, UnreadableError):
         raise entry.when
-    if isinstance(entry.when, datetime):
-        return _by_time(site, entry, [scanned[0].product] if scanned else inline, clock.stamp(entry.when))
-    if scanned or (inline and entry.when):
+    if not (entry.sampled and isinstance(entry.when, datetime)):
         raise UnreadableError(
             "an in-line sample needs the date and time that it was taken; give it as sampled_at"
         )
+    return _by_time(site, entry, inline, clock.stamp(entry.when))
+
+
+def _product(site: Site, entry: Entry) -> str | None:
+    """A lab may have names of its own, and then the id has to do."""
+    with suppress(NirwatchError):
+        return entry.product and naming.product_of(site.settings, site.products(), entry.product)
     return None
 
 
-def _named(site: Site, entry: Entry) -> list[Result]:
-    """A result per sample with that id, newest first. A lab may change its case."""
-    typed = entry.sample_id.removeprefix("'")  # how a work list keeps a spreadsheet from running it
-    requested = [r.sample_id for r in lab.pending(site.db) if r.sample_id.casefold() == typed.casefold()]
-    for spelling in dict.fromkeys([entry.sample_id, typed, *requested, typed.upper(), typed.lower()]):
-        if found := results.named(site.db, spelling):
-            chosen = [result for result in found if entry.result in (None, result.id, result.sample)]
-            return list({result.sample: result for result in chosen}.values())
-    return []
-
-
 def _by_id(site: Site, entry: Entry, found: list[Result]) -> Match | None:
-    sampled_at = _stamp(entry.when)
+    sampled_at = entry.stamp
     if sampled_at:  # a sample that the lab had long before any scan is another with the same number
         earliest = DAY * (site.settings.lab.keep_days + 1)
         if not (found := [r for r in found if clock.seconds_between(sampled_at, r.measured_at) <= earliest]):
@@ -108,8 +126,7 @@ def _by_time(site: Site, entry: Entry, products: list[str], sampled_at: str) -> 
             f"{listing(flowing)} were all flowing at that time; add a column for the product"
         )
     ((product, scans),) = flowing.items()
-    sample_id = entry.sample_id or clock.local(sampled_at)
-    return Match(sample_id, product, scans, sampled_at, lengths[product], _unsteadiness(scans))
+    return Match(entry.name, product, scans, sampled_at, lengths[product], _unsteadiness(scans))
 
 
 def _unsteadiness(scans: list[Scored]) -> str | None:
@@ -120,10 +137,3 @@ def _unsteadiness(scans: list[Scored]) -> str | None:
                 f"the process was unsteady: {latest.property} ran from {min(values):.4g} to {max(values):.4g}"
             )
     return None
-
-
-def _stamp(when: object) -> str | None:
-    """A date alone is taken for its noon."""
-    if not isinstance(when, date):
-        return None
-    return clock.stamp(when if isinstance(when, datetime) else datetime.combine(when, time(12)))

@@ -17,6 +17,8 @@ from storage.queries import lab
 from storage.queries.lab import Ruled
 from storage.records import Reference, Row, Ruling
 
+MOST_NEW = 5000  # values in one import, which keeps the daemon from logging while it lasts
+
 
 @dataclass
 class Report:
@@ -76,7 +78,7 @@ def enter(
     (when,) = cells.moments([sampled_at or ""])
     if isinstance(when, UnreadableError):
         raise when
-    return _take(site, [Entry(sample_id, values, when, product, result)], None)
+    return _take(site, [Entry(sample_id, values, when, bool(when), product, result)], None)
 
 
 def reattach(site: Site, held: Reference) -> None:
@@ -97,13 +99,25 @@ def properties(site: Site) -> list[str]:
 
 
 def _take(site: Site, entries: Sequence[Entry], source: str | None) -> Report:
+    report, spelt = Report(), attaching.spellings(site, entries)
+    inline = any(product.inline for product in site.settings.products.values())
+    # An export may list years of samples. Those with no news are sifted out before the database is locked.
+    ours = []
+    for entry in entries:
+        if entry.sample_id in spelt or (inline and entry.sampled):
+            ours.append(entry._replace(sample_id=spelt.get(entry.sample_id, entry.sample_id)))
+        else:
+            report.unknown.append(entry.name)
+    news = _without_old_values(site, ours, report) if source else ours
+    if (count := sum(len(entry.values) for entry in news)) > MOST_NEW:
+        raise NirwatchError(f"it has {count:,} new values, and the limit is {MOST_NEW:,}; split it")
     with site.db.writing():
-        taking = _Import(source, site.db.next_id(Reference), meant=source is None)
-        report, first = taking.report, taking.first
-        for entry in entries:
+        first = site.db.next_id(Reference)
+        taking = _Import(source, first, source is None, report)
+        for entry in news:
             with naming(entry.place or entry.sample_id):
                 if (found := attaching.match(site, entry)) is None:
-                    report.unknown.append(entry.sample_id or str(entry.when or entry.place))
+                    report.unknown.append(entry.name)
                     continue
                 wanted = site.active(found.product).model.properties if found.product else entry.values
                 for name in filter(entry.values.__contains__, wanted):
@@ -121,6 +135,27 @@ def _take(site: Site, entries: Sequence[Entry], source: str | None) -> Report:
         report.accepted = site.db.next_id(Reference) - first - len(report.held)
         rulings.watch_held(site)
     return report
+
+
+def _without_old_values(site: Site, entries: list[Entry], report: Report) -> list[Entry]:
+    """Only a time tells an old row from a new sample that has the same id and the same value."""
+    old = {
+        (one.sample_id, one.property, one.text if one.value is None else one.value, time)
+        for one in lab.imported(site.db, list({entry.name for entry in entries}))
+        for time in (None, one.sampled_at)
+    }
+    news = []
+    for entry in entries:
+        name, stamp = entry.name, entry.stamp
+        values = {
+            prop: cell
+            for prop, cell in entry.values.items()
+            if (name, prop, cell.text if cell.censored else cell.value, stamp) not in old
+        }
+        report.unchanged += len(entry.values) - len(values)
+        if values:
+            news.append(entry._replace(values=values))
+    return news
 
 
 def _take_value(site: Site, found: Match, name: str, cell: Cell, taking: _Import) -> None:
@@ -186,13 +221,11 @@ def _earlier(site: Site, new: Reference) -> list[Ruled]:
 
 
 def _is_repeat(new: Reference, found: Match, earlier: Ruled) -> bool:
-    """A lab's export lists old rows again. Only a time tells them from a new sample with the same number."""
-    old = earlier.reference
+    """The same value for the same sample, or for one that no time tells from it."""
+    old, sample = earlier.reference, earlier.ruling.sample
     if old.value != new.value or (new.value is None and old.text != new.text):
         return False
-    if earlier.ruling.sample == found.sample or new.sampled_at in (None, old.sampled_at):
-        return True
-    return old.sampled_at is None and earlier.ruling.sample is not None
+    return sample == found.sample or (old.sampled_at is None and sample is not None)
 
 
 def _is_far_apart(site: Site, new: Reference, old: Reference) -> bool:

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
+from monitor import formats
 from monitor.chemometrics.version import Version as Complete
 from monitor.errors import naming
 from monitor.workflows import calibrate, training, versions
@@ -24,8 +25,8 @@ def export(site: Site, version: Version) -> bytes:
 
 def bring_in(site: Site, path: Path, product: str | None = None) -> Version:
     """Its learnt domains become episodes of this site, which can confirm, refine or retire them."""
-    data = path.read_bytes()
     with naming(path):
+        data = formats.load(path)
         brought = Complete.from_bytes(data)
     about, model = brought.about, brought.model
     theirs = about.get("product")

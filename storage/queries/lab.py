@@ -92,6 +92,20 @@ def references(
     return [Ruled(Reference(*row[:width]), Ruling(*row[width:])) for row in db.execute(query)]
 
 
+def scanned(db: Database, sample_ids: Sequence[str]) -> set[str]:
+    query = select(result.sample_id).distinct()
+    return {
+        one
+        for part in chunks(sample_ids)
+        for one in db.execute(query.where(result.sample_id.in_(part))).scalars()
+    }
+
+
+def imported(db: Database, sample_ids: Sequence[str]) -> list[Reference]:
+    """Whatever has become of them."""
+    return [one for part in chunks(sample_ids) for one in db.find(Reference, reference.sample_id.in_(part))]
+
+
 def known(db: Database, product: str) -> list[Known]:
     """In order of measurement."""
     lead, prediction = TABLES[Result].alias().c, columns(Prediction)

@@ -90,3 +90,17 @@ def test_a_value_needs_a_time_at_which_spectra_were_measured(probe):
     assert "date and time" in send(probe, [("2020-01-01", 10)]).stderr
     assert "day or the month first" in send(probe, [("01/02/2020 10:00", 10)]).stderr
     assert "sampled_at" in probe.error("lab", "enter", "s000-0", "protein=10")
+
+
+def test_a_time_alone_does_not_attach_a_value_of_something_else(plant):
+    plant.calibrate(product="flour")
+    plant.configure("[products.flour]\ninline = true")
+    (moment,) = flow(plant, material(1))
+    for text in (
+        f"id,analysed,protein\nx,{moment},10.8",
+        f"id,date,protein\nx,{moment},10.8",
+        f"product,sampled_at,protein\nbran,{moment},10.8",
+    ):
+        assert "no scanned sample" in plant.error("lab", "import", plant.write("lab.csv", text))
+    plant("lab", "import", plant.write("lab.csv", f"product,sampled_at,protein\nFlour,{moment},10.8"))
+    assert len(plant.rows("lab", "list")) == 1
