@@ -6,16 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from monitor.chemometrics.domain import Equation
-from monitor.chemometrics.updating import optics
+from monitor.chemometrics.updating import offset, optics
 from monitor.chemometrics.updating.lesson import Task
 from monitor.chemometrics.updating.members import Member, merged, train
 from monitor.spectrum import Array
 
 TRUST = 2.0  # the calibration's word on a member's error counts as this many new reference values
 SURE = 8  # the expected error is as sure as one measured on the new values and this many more
-WANDERS = (0.0, 0.01, 0.05, 0.25, 1.0, 4.0)  # variance of the offset's step between values, over the noise
-HEAD_START = 5  # steps that the offset has taken before the first value
-STEADY = 4.0  # twice the log odds against an offset
 LONG_RUN = 10  # values from which even a sudden change may have gone on to drift
 
 
@@ -41,7 +38,7 @@ class Evidence:
     noise: Array
     residuals: Array
     covariance: Array  # of the residuals, in units of the noise
-    offsets: Array  # the part of it, the same for all members, that no spectrum shows; its last row is now
+    bias: Array  # likewise, of today's bias with each residual and, last, with itself
 
 
 def gather(task: Task) -> list[Member]:
@@ -57,27 +54,22 @@ def weigh(members: Sequence[Member], task: Task) -> Evidence:
     noise, count = np.array([member.noise for member in members]), len(task.new_values)
     residuals = task.new_values - np.array([predicted for predicted, _ in views])
     covariance = np.array([doubts @ doubts.T for _, doubts in views]) + np.eye(count)
-    merit = shares(np.array([member.scatter(task.typical) for member in members]), 2)
-
-    def surprise(offsets: Array) -> float:
-        """Twice the negative log likelihood, with the noise on new material unknown."""
-        total = covariance + offsets[:-1, :-1]
-        misfit = np.vecdot(residuals, np.linalg.solve(total, residuals[..., None])[..., 0]) / noise
-        return float(merit @ (np.linalg.slogdet(total)[1] + (TRUST + count) * np.log(TRUST + misfit)))
-
-    # A drift may have a part that no spectrum shows: an offset that takes a random step from value to value.
-    steps = np.minimum.outer(*2 * [np.arange(count + 1.0)]) + HEAD_START
-    wanders = WANDERS if task.drifting or count >= LONG_RUN else WANDERS[:1]
-    offsets = steps * min(wanders, key=lambda wander: surprise(wander * steps) + STEADY * (wander > 0))
-    return Evidence(noise, residuals, covariance + offsets[:-1, :-1], offsets)
+    bias = np.zeros((count + 1, count + 1))
+    if task.drifting or count >= LONG_RUN:
+        merit = shares(np.array([member.scatter(task.typical) for member in members]), 3)
+        unit = merit @ noise
+        expected = np.tensordot(merit * noise / unit, covariance, 1)
+        bias = unit * offset.covariance(merit @ residuals / np.sqrt(unit), expected, task.routine)
+    biases = bias / noise[:, None, None]
+    return Evidence(noise, residuals, covariance + biases[:, :-1, :-1], biases[:, -1])
 
 
 def learn(members: Sequence[Member], task: Task, evidence: Evidence) -> Fit:
-    count, now = len(task.new_values), evidence.offsets[-1]
+    count = len(task.new_values)
     precision = np.linalg.inv(evidence.covariance)
     pulls = np.matvec(precision, evidence.residuals)
     learnt, variances = [], []
-    for member, inverse, pull in zip(members, precision, pulls, strict=True):
+    for member, inverse, pull, now in zip(members, precision, pulls, evidence.bias, strict=True):
         (_, seen), (_, doubts) = member.view(task.new_spectra), member.view(task.typical)
         shared = doubts @ seen.T + now[:-1]
         learnt.append(member.moved(pull @ seen, now[:-1] @ pull))

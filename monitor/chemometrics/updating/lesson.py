@@ -46,6 +46,7 @@ class Task:
     preprocessing: Preprocessing  # that the calibration chose
     factors: int  # likewise
     drifting: bool
+    routine: bool  # the new values are routine checks
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +85,7 @@ class Setting:
             envelope.preprocessing,
             envelope.rotation.shape[1],
             self.drift,
+            self.lesson.episode == 0,
         )
 
 
