@@ -9,9 +9,8 @@ from pathlib import Path
 @contextmanager
 def whole(path: Path) -> Iterator[Path]:
     """Yields a hidden path to write, which takes the name `path` once it is on disk."""
-    part = path.with_name(f".{path.stem}.{os.getpid()}.part")
+    part = path.with_name(f".{path.stem}.{os.urandom(4).hex()}.part")
     try:
-        part.unlink(missing_ok=True)
         yield part
         _flush(part, os.O_RDWR)
         part.replace(path)

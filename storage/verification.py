@@ -145,7 +145,7 @@ def _altered_definitions(connection: sqlite3.Connection) -> list[str]:
     found = {
         (kind, name): sql
         for kind, name, table, sql in listed
-        if (kind, name) in wanted or (kind == "trigger" and table in guarded)
+        if (kind, name) in wanted or (kind == "trigger" and table.lower() in guarded)
     }
     changes: dict[tuple[str, str], list[str]] = {}
     for key in wanted | found:

@@ -51,7 +51,9 @@ def history(
       nirwatch history --referenced --csv > compared.csv
     """
     wanted = Filter(product=product and site.product(product), **filters)
-    found: Iterable[Scored] = []
+    if wanted.property:
+        audit.require_property(site, wanted.property)
+    found: Iterable[Scored]
     if count := last or (None if form else SHOWN):
         found = latest = queries.latest(site.db, count + 1, wanted)[::-1]
         if more := len(latest) > count:

@@ -84,7 +84,7 @@ class Dispatcher:
         name = one.output.name
         with suppress(StorageError):  # the daemon has its own alarm for the database
             if dead:
-                cause = getattr(one.failure, "strerror", None) or one.failure or "it does not answer"
+                cause = one.failure or "it does not answer"
                 text = f"Nothing reaches the {name} ({cause}); put it right, and what it missed will follow."
                 alarms.raise_(self._site, self._prefix + name, text)
             else:

@@ -64,12 +64,12 @@ def follow(site: Site, url: str, say: Callable[[str], None]) -> None:
             raise failure
         if failure and one.position is None and not isinstance(failure, UnreachableError):
             raise failure  # it is not a mirror at all
+        if failure and time.monotonic() - (one.stuck_since or 0) > follower.PATIENCE:
+            _raise(site, ALARM, f"Nothing reaches the mirror. {failure}")
         if (state := str(failure or "The mirror is up to date.")) != told:
             say(told := state)
             if not failure:
                 _clear(site)
-        if failure and time.monotonic() - (one.stuck_since or 0) > follower.PATIENCE:
-            _raise(site, ALARM, f"Nothing reaches the mirror. {failure}")
 
     with closing(Mirror(site, url)) as mirror:
         one = Follower(mirror)

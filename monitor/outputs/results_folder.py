@@ -30,16 +30,22 @@ class ResultsFolder(Output):
         self._folder, self._origin = folder, events.origin(site.db)
 
     def deliver(self, after: int, head: int) -> int:
-        db, form = self.site.db, self.site.settings.results.format
-        through = results.stretch(db, after, head, FILE)
-        if ids := results.touched(db, after, through):
-            self._prepare()
-            # The hash keeps apart the files of two sites, and those from before and after a restore.
-            name = f"{through:010d}-{events.hash_at(db, through):.8}.{form}"
-            with whole(self._folder / name) as part, part.open("w", encoding="utf-8", newline="") as stream:
-                (_write_csv if form == "csv" else _write_json)(stream, self._rows(ids))
+        through = results.stretch(self.site.db, after, head, FILE)
+        if ids := results.touched(self.site.db, after, through):
+            try:
+                self._write(ids, through)
+            except OSError as error:
+                raise NirwatchError(f"{self._folder}: {error.strerror or error}") from None
             self.delivered(through)
         return through
+
+    def _write(self, ids: Sequence[int], seq: int) -> None:
+        self._prepare()
+        form = self.site.settings.results.format
+        # The hash keeps apart the files of two sites, and those from before and after a restore.
+        path = self._folder / f"{seq:010d}-{events.hash_at(self.site.db, seq):.8}.{form}"
+        with whole(path) as part, part.open("w", encoding="utf-8", newline="") as stream:
+            (_write_csv if form == "csv" else _write_json)(stream, self._rows(ids))
 
     def _prepare(self) -> None:
         """A missing folder elsewhere may be a share that is not mounted, where nobody would see the files."""

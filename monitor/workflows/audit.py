@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from monitor import settings
-from monitor.errors import NirwatchError
+from monitor.errors import NirwatchError, listing
 from monitor.workflows.site import Site
 from storage.queries import lab, results
 from storage.queries.results import Scored
@@ -48,3 +48,10 @@ def note(site: Site, text: str, product: str | None = None, sample_id: str | Non
 def require_sample(site: Site, sample_id: str) -> None:
     if not results.latest(site.db, 1, results.Filter(sample_id=sample_id)):
         raise NirwatchError(f"No result has the sample id {sample_id}; `nirwatch history` shows the ids.")
+
+
+def require_property(site: Site, name: str) -> None:
+    """An earlier model may have had it."""
+    now = sorted({one for _, model in site.state().active.values() for one in model.properties})
+    if name.lower() not in map(str.lower, now) and not results.has_property(site.db, name):
+        raise NirwatchError(f"No result has the property {name}; this site has {listing(now) or 'none yet'}.")

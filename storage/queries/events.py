@@ -36,6 +36,7 @@ class Filter:
     sample_id: str | None = None
     since: str | None = None
     until: str | None = None  # not included
+    text: str = ""  # a part of it, in any case
 
     def conditions(self) -> list[Any]:
         tests = [
@@ -44,6 +45,7 @@ class Filter:
             (self.not_by, record.c.who != self.not_by),
             (self.product, func.coalesce(event.product, self.product) == self.product),
             (self.sample_id, event.sample_id == self.sample_id),
+            (self.text, event.text.contains(self.text, autoescape=True)),
             (self.since, record.c.at >= (self.since or "")),
             (self.until, record.c.at < (self.until or "")),
         ]

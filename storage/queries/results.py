@@ -128,6 +128,10 @@ def sample_between(db: Database, product: str, start: str, end: str) -> int | No
     return db.execute(query.limit(1)).scalar()
 
 
+def has_property(db: Database, name: str) -> bool:
+    return bool(db.execute(select(exists().where(*Filter(property=name).conditions()))).scalar())
+
+
 def last_measured(db: Database) -> str | None:
     return db.execute("SELECT max(measured_at) FROM result").scalar()
 
