@@ -16,6 +16,7 @@ def running(config: Path, log: IO[bytes] | None = None) -> Iterator["subprocess.
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=log or subprocess.DEVNULL,
+        start_new_session=True,  # or a terminal that closes would kill it before it has tidied up
     ) as daemon:
         try:
             yield daemon

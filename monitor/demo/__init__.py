@@ -1,1 +1,1 @@
-"""A simulated plant."""
+"""A simulated plant, and the story of how nirwatch repairs its model there."""

@@ -1,1 +1,1 @@
-"""The operator's screen."""
+"""The operator's screen. It calls the same workflows as the commands, and shows the answer."""
