@@ -36,13 +36,12 @@ class Version:
             )
         version = archive.unpack(data, cls)
         version.model.check()
-        points, calibration = len(version.model.axis.x), version.calibration
-        tables = [calibration.data, *(lesson.references for lesson in version.lessons)]
+        version.calibration.check(version.model)
+        points, tables = len(version.model.axis.x), [lesson.references for lesson in version.lessons]
         sound = (
             all(t.spectra.shape == (len(t), points) and t.spectra.dtype == float for t in tables)
             and all(v.shape == (len(t),) and v.dtype == float for t in tables for v in t.values.values())
             and all(lesson.spectra.shape[1:] == (points,) for lesson in version.lessons)
-            and set(calibration.fits) == set(calibration.data.values) == set(version.model.properties)
         )
         if not sound:
             raise UnreadableError("its training data does not fit its model; export it again")
