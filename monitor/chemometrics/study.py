@@ -121,12 +121,12 @@ def study(
             )
     trials = []
     for seed in range(splits):
-        trials.append(_trial(_split(old, new, np.random.default_rng(seed)), axis, name))
+        trials.append(_trial(random_split(old, new, np.random.default_rng(seed)), axis, name))
         progress((seed + 1) / splits)
     return Study(name, trials)
 
 
-def _split(old: Labelled, new: Labelled, rng: np.random.Generator) -> Split:
+def random_split(old: Labelled, new: Labelled, rng: np.random.Generator) -> Split:
     """A quarter of the old samples and up to half of the new are for testing. One id is one sample."""
     old_ids, new_ids = (rng.permutation(sorted(set(data.ids))) for data in (old, new))
     both = new_ids[np.isin(new_ids, old_ids)]

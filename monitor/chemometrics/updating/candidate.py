@@ -113,11 +113,11 @@ def _domain(setting: Setting, referenced: set[str], options: Options, provisiona
         name: replace(predictor, envelope=0, referenced=name in referenced)
         for name, predictor in setting.nearest.predictors.items()
     }
-    bounds = envelope.fit(setting.calibration.spectra, lesson.spectra, options.levels)
+    whole, *parts = envelope.fit(setting.calibration.spectra, lesson.spectra, options.levels)
     if not setting.drift:
         for old in setting.calibration.spectra, *(e.spectra for e in setting.earlier if len(e.spectra)):
-            bounds = envelope.apart(bounds, old)
-    return Domain((bounds,), predictors, lesson.episode, provisional)
+            whole = envelope.apart(whole, old)
+    return Domain((whole, *parts), predictors, lesson.episode, provisional)
 
 
 def _with(domain: Domain, learnt: dict[str, Predictor]) -> Domain:

@@ -13,7 +13,7 @@ from monitor.spectrum import Array
 
 TRUST = 2.0  # the calibration's word on a member's error counts as this many new reference values
 SURE = 8  # the expected error is as sure as one measured on the new values and this many more
-LONG_RUN = 10  # values from which even a sudden change may have gone on to drift
+LONG_RUN = 10  # values from which a bias is looked for, unless routine checks have pointed to one
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ def weigh(members: Sequence[Member], task: Task) -> Evidence:
     residuals = task.new_values - np.array([predicted for predicted, _ in views])
     covariance = np.array([doubts @ doubts.T for _, doubts in views]) + np.eye(count)
     bias = np.zeros((count + 1, count + 1))
-    if task.drifting or count >= LONG_RUN:
+    if task.routine or count >= LONG_RUN:
         merit = shares(np.array([member.scatter(task.typical) for member in members]), 3)
         unit = merit @ noise
         expected = np.tensordot(merit * noise / unit, covariance, 1)

@@ -24,19 +24,37 @@ STEP = Preprocessing(derivative=1, width=15)  # without SNV, which would hide a 
 LENT = 20  # the calibration's held-out distances count as this many of the episode's, for the limits' width
 BORDER = 0.7  # of the way from new material to old, where a domain that would reach the old is stopped
 NARROWEST = 4.0  # standard deviations of the new material, which that border must leave inside
+NOISY = 10.0  # times the median noise along the axis
 FOREIGN = 2.0  # limits from the rest of its episode: a spectrum that is something else, and is left out
 
 
-def fit(calibration: Array, spectra: Array, levels: Levels) -> Envelope:
-    """`spectra` are the episode's, in order of measurement."""
+def fit(calibration: Array, spectra: Array, levels: Levels) -> tuple[Envelope, ...]:
+    """One for the whole axis and, if noisy ends would drown a foreign band there, one without them.
+
+    `spectra` are the episode's, in order of measurement.
+    """
     distinct = sorted({row.tobytes(): n for n, row in enumerate(spectra)}.values())
     if len(distinct) < FEWEST:
         raise NirwatchError(
             f"A domain needs the spectra of at least {FEWEST} samples, and this episode has {len(distinct)}; "
             "measure more of the material."
         )
-    step = STEP if spectra.shape[1] >= 4 * STEP.width else Preprocessing()
-    old, new = step(thinned(calibration, MOST)), step(thinned(spectra[distinct], MOST))
+    old, new, steps = thinned(calibration, MOST), thinned(spectra[distinct], MOST), [Preprocessing()]
+    if spectra.shape[1] >= 4 * STEP.width:
+        steps = [STEP, *_without_noisy_ends(new)]
+    warning, flag = (level ** (1 / len(steps)) for level in levels)
+    return tuple(_envelope(step, step(old), step(new), (warning, flag)) for step in steps)
+
+
+def _without_noisy_ends(spectra: Array) -> list[Preprocessing]:
+    noise = np.diff(spectra, 2).std(axis=0)
+    noisy, points = np.flatnonzero(noise > NOISY * np.median(noise)), spectra.shape[1]
+    start = int(noisy[noisy < points // 5].max(initial=-2)) + 2
+    stop = int(noisy[noisy > points - points // 5].min(initial=points))
+    return [replace(STEP, start=start, stop=stop)] if stop - start < points else []
+
+
+def _envelope(step: Preprocessing, old: Array, new: Array, levels: Levels) -> Envelope:
     factors = max(1, min(FACTORS, old.shape[1] // 3, (len(old) + len(new)) // 4))
     q, t2, reach = _limits(old, new, factors, levels)
     if FEWEST <= np.sum(reach <= FOREIGN) < len(new):

@@ -8,11 +8,13 @@ import numpy as np
 
 from monitor.chemometrics.updating.ensemble import Evidence, Fit
 from monitor.chemometrics.updating.lesson import Task
-from monitor.spectrum import Array, Indices
+from monitor.errors import listing
+from monitor.spectrum import Array
 
 FALSE_ALARMS = 0.001  # the share of honest sets of values in which one is a suspect, if the members are right
-HARMLESS = 0.65  # a gap's sigma is at least this share of the property's spread, over the root of their count
-OWN_SCATTER = 6  # values from which their own scatter is believed, where it exceeds the calibration's
+HARMLESS = 0.8  # a gap's sigma is at least this share of the property's spread, over the root of the count
+OWN_SCATTER = 5  # values from which their own scatter is believed, where it exceeds the calibration's
+MOST_HIDDEN = 5
 
 
 @dataclass(frozen=True)
@@ -34,45 +36,53 @@ def plausible(
     name: str, task: Task, evidence: Evidence, vouched: Collection[str]
 ) -> tuple[Gate, list[Suspect]]:
     """Do the values agree with each other? All may be far from the old model: that is new material."""
-    from scipy.special import ndtri
-
-    count, suspects = len(task.new_ids), []
-    rows, limit = np.arange(count), -ndtri(FALSE_ALARMS / 2 / count)
-    doubtable = np.array([sample not in vouched for sample in task.new_ids])
-    while len(rows) > 1:
-        gaps, sizes = _against_the_rest(evidence, rows)
-        # A very precise calibration is often far less so on new material, which a few values cannot show.
-        sizes = np.minimum(sizes, np.abs(gaps) * np.sqrt(count) / (HARMLESS * task.values.std()))
-        if len(rows) >= OWN_SCATTER:
-            sizes /= max(1.0, float(np.median(sizes)) / 0.6745)
-        if not doubtable[rows[sizes.argmax()]]:
-            rows = np.delete(rows, sizes.argmax())
-            continue
-        if sizes.max() <= limit:
-            break
-        # Of two that disagree, either may be the wrong one.
-        worst = np.flatnonzero(doubtable[rows]) if len(rows) == 2 else sizes.argmax(keepdims=True)
-        for row, gap in zip(rows[worst], gaps[worst], strict=True):
+    suspects = []
+    for row, gap in _dissenters(evidence, float(task.values.std())):
+        if task.new_ids[row] not in vouched:
             value = task.new_values[row]
             reason = f"{name} is {value:g}, but its spectrum and the other values point to {value - gap:.4g}"
             suspects.append(Suspect(task.new_ids[row], name, reason))
-        rows = np.delete(rows, worst)
-    finding = f"The {count} reference values of {name} agree with each other, given their spectra."
+    subject = f"The {len(task.new_ids)} reference values of {name}"
+    finding = f"{subject} agree with each other, given their spectra."
     if suspects:
-        ids = ", ".join(suspect.id for suspect in suspects)
-        finding = f"The {count} reference values of {name} do not agree, given their spectra; check {ids}."
+        finding = f"{subject} do not agree, given their spectra; check {listing(s.id for s in suspects)}."
     return Gate("plausible", name, not suspects, finding), suspects
 
 
-def _against_the_rest(evidence: Evidence, rows: Indices) -> tuple[Array, Array]:
-    """How far each value is from what the rest predict, given any common offset: plainly, and in sigmas."""
-    precision = np.linalg.inv(evidence.covariance[:, rows[:, None], rows])
-    sums = precision.sum(axis=2)
-    precision -= sums[:, :, None] * sums[:, None, :] / sums.sum(axis=1)[:, None, None]
-    diagonal = np.diagonal(precision, axis1=1, axis2=2)
-    gaps = np.matvec(precision, evidence.residuals[:, rows]) / diagonal
-    # All members count alike: those that were best before the change are often the most surprised by it.
-    return gaps.mean(axis=0), np.abs(np.mean(gaps * np.sqrt(diagonal / evidence.noise[:, None]), axis=0))
+def _dissenters(evidence: Evidence, spread: float) -> list[tuple[int, float]]:
+    """Rows, and how far each is from what the rest predict, whatever their common offset.
+
+    The worst is set aside several times over, as in Rosner's test, because one wrong value hides another.
+    All members count alike: those that were best before the change are often the most surprised by it.
+    """
+    from scipy.special import ndtri
+
+    count, noise = evidence.residuals.shape[1], evidence.noise[:, None]
+    limit, rest = -ndtri(FALSE_ALARMS / 2 / count), list(range(count))
+    precision = _ignoring(np.linalg.inv(evidence.covariance).astype(float), np.ones(count))
+    aside, wrong = list[tuple[int, float]](), 0
+    while len(rest) > 1 and len(aside) - wrong < np.clip(count // 3, 1, MOST_HIDDEN):
+        sureness = np.diagonal(precision, axis1=1, axis2=2)[:, rest]
+        gaps = np.matvec(precision, evidence.residuals)[:, rest] / sureness
+        sizes, gaps = np.abs(np.mean(gaps * np.sqrt(sureness / noise), axis=0)), gaps.mean(axis=0)
+        worst = int(sizes.argmax())
+        # Of two that disagree, either may be the wrong one.
+        aside += [(rest[n], float(gaps[n])) for n in ([0, 1] if len(rest) == 2 else [worst])]
+        precision = _ignoring(precision, np.eye(count)[rest.pop(worst)])
+        scatter = 1.0
+        if len(rest) >= OWN_SCATTER:
+            misfit = np.vecdot(evidence.residuals, np.matvec(precision, evidence.residuals) / noise)
+            scatter = max(1.0, np.sqrt(np.abs(misfit) / (len(rest) - 1)).mean())
+        # A very precise calibration is often far less so on new material, which a few values cannot show.
+        if sizes[worst] > limit * scatter and abs(gaps[worst]) > limit * HARMLESS * spread / np.sqrt(count):
+            wrong = len(aside)
+    return aside[:wrong]
+
+
+def _ignoring(precision: Array, pattern: Array) -> Array:
+    """The precision of residuals to which any multiple of this pattern may have been added."""
+    pull = precision @ pattern
+    return np.asarray(precision - pull[:, :, None] * pull[:, None, :] / (pull @ pattern)[:, None, None])
 
 
 def not_worse(name: str, fit: Fit, before: Array, promised: float) -> Gate:

@@ -96,8 +96,8 @@ def locate(model: Model, calibration: Labelled, others: Sequence[Lesson], lesson
         sharing = _sharing(model, model.domains[place])
         nearest, _ = _nearest(replace(model, domains=model.domains[: max(place, 1)]), lesson.spectra)
     else:
-        nearest, distance = _nearest(model, lesson.spectra)
-        sharing = [*(_sharing(model, nearest) if distance < DRIFT else []), lesson.episode]
+        nearest, drifted = _nearest(model, lesson.spectra)
+        sharing = [*(_sharing(model, nearest) if drifted else []), lesson.episode]
         episodes.append(lesson.episode)
     lessons = {each.episode: each for each in [*others, lesson]}
     earlier = tuple(lessons[n] for n in episodes[: episodes.index(sharing[0])] if n in lessons)
@@ -110,12 +110,18 @@ def thinned(rows: Array, most: int) -> Array:
     return rows.take(np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int), axis=0)
 
 
-def _nearest(model: Model, spectra: Array) -> tuple[Domain, float]:
-    """The domain that most of these spectra fall to, and their median distance from the model."""
+def _nearest(model: Model, spectra: Array) -> tuple[Domain, bool]:
+    """The domain that most of these spectra fall to, and whether they have only drifted from it.
+
+    Material whose values lie beyond the domain's is another grade, however near: the old one may come back.
+    """
     if not len(spectra):
-        return model.domains[0], np.inf
+        return model.domains[0], False
     scores = model.score(spectra)
-    return model.domains[np.bincount(scores.domain).argmax()], float(np.median(scores.distance))
+    domain = model.domains[np.bincount(scores.domain).argmax()]
+    low, high = np.array([predictor.span for predictor in domain.predictors.values()]).T
+    within = np.mean((low <= scores.value) & (scores.value <= high), axis=0) >= 0.5
+    return domain, bool(np.median(scores.distance) < DRIFT and within.all())
 
 
 def _sharing(model: Model, domain: Domain) -> list[int]:

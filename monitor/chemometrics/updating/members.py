@@ -61,7 +61,7 @@ def train(spectra: Array, values: Array, weights: Array, own: Preprocessing) -> 
 def _steps(points: int, own: Preprocessing) -> Iterator[tuple[Preprocessing, int]]:
     ranges = {(low * points // 12, high * points // 12) for low, high in WINDOWS}
     ranges = {(start, stop) for start, stop in ranges if stop - start >= min(FEWEST_POINTS, points)}
-    stride = max(min(3, points // 60), points // 300, 1)
+    stride = max(min(3, points // 60), points // 240, 1)
     for start, stop in sorted(ranges | {(own.start, own.stop or points)}):
         for scatter in SCATTERS:
             for derivative, width in enumerate((2 * stride - 1, 5 * stride | 1, 5 * stride | 1)):
