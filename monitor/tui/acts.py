@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from monitor.errors import NirwatchError
+from monitor.tui import look
 from monitor.tui.desk import Desk
 from monitor.tui.form import Act, Done, Field, Form
-from monitor.tui.look import brief
 from monitor.workflows import alarms, amend, audit, checks, episodes, queue, references, rulings, versions
 from monitor.workflows.basis import findings_of
 from monitor.workflows.episodes import Summary
@@ -21,7 +21,7 @@ from storage.records import Request, Result, Version
 
 
 def mark(desk: Desk, request: Request, state: Literal["sent", "cancelled"]) -> Form:
-    name = brief(request.sample_id)
+    name = look.brief(request.sample_id)
     verb, text, done = {
         "sent": (
             "Mark as sent",
@@ -54,11 +54,13 @@ def enter(
         )
         return Done(" ".join([report.lines()[0], *report.held]), warning=bool(report.held))
 
-    return Form(desk, "Enter", f"The lab's reference value for {brief(sample_id)}.", act, fields)
+    return Form(
+        desk, "Record the value", f"The lab's reference value for {look.brief(sample_id)}.", act, fields
+    )
 
 
 def confirm(desk: Desk, held: Ruled) -> Form:
-    what = rulings.describe(held.reference._replace(sample_id=brief(held.reference.sample_id)))
+    what = rulings.describe(held.reference._replace(sample_id=look.brief(held.reference.sample_id)))
     fields = [Field("Result", "its number")] if held.ruling.sample is None else []
 
     def act(site: Site, typed: list[str]) -> str:
@@ -72,7 +74,7 @@ def confirm(desk: Desk, held: Ruled) -> Form:
 
 
 def discard(desk: Desk, value: Ruled) -> Form:
-    what = rulings.describe(value.reference._replace(sample_id=brief(value.reference.sample_id)))
+    what = rulings.describe(value.reference._replace(sample_id=look.brief(value.reference.sample_id)))
     act = _then(lambda site, _: rulings.discard(site, [value.reference.id]), f"{what} is discarded.")
     return Form(desk, "Discard", f"{what} will not be used. What was learnt from it is withdrawn.", act)
 
@@ -90,15 +92,15 @@ def amend_result(desk: Desk, result: Result, scans: Sequence[Scored]) -> Form:
         if not any(typed):
             raise NirwatchError(f"Type the right {' or '.join(field.label.lower() for field in fields)}.")
         new = amend.amend(site, [one.result.id for one in scans], *(text or None for text in typed))
-        return f"{brief(result.sample_id)} is amended; result {new[-1].result.id} takes its place."
+        return f"{look.brief(result.sample_id)} is amended; result {new[-1].result.id} takes its place."
 
     which = f"All {len(scans)} scans" if len(scans) > 1 else f"Result {result.id}"
-    text = f"{which} of {brief(result.sample_id)}. What was reported stays on record."
+    text = f"{which} of {look.brief(result.sample_id)}. What was reported stays on record."
     return Form(desk, "Amend", text, act, fields)
 
 
 def void(desk: Desk, result: Result) -> Form:
-    text = f"Result {result.id} of {brief(result.sample_id)} will not count at all. It stays on record."
+    text = f"Result {result.id} of {look.brief(result.sample_id)} will not count at all. It stays on record."
     return Form(
         desk, "Void", text, _then(lambda site, _: amend.amend(site, [result.id]), "The result is void.")
     )
@@ -166,7 +168,7 @@ def dismiss(desk: Desk, episode: Summary) -> Form:
 
 def acknowledge(desk: Desk, alarm: OpenAlarm) -> Form:
     act = _then(lambda site, _: alarms.acknowledge(site, alarm.key), "The alarm is acknowledged.")
-    return Form(desk, "Acknowledge", alarm.text, act)
+    return Form(desk, "Acknowledge", look.alarm(alarm.text), act)
 
 
 def override(desk: Desk, product: str) -> Form:

@@ -132,10 +132,8 @@ class Nirwatch(App[None]):
     def _tick(self) -> None:
         if not self.is_headless and not os.isatty(0):
             self._leave()
-        elif self.desk.unheard:
-            self._draw()
         else:
-            self._bar.show(self.desk)
+            self._draw()
 
     def _draw(self) -> None:
         if not self.is_running or not self._bar.is_attached:

@@ -15,6 +15,7 @@ from monitor.tui import acts, figures, look, results
 from monitor.tui.desk import Desk
 from monitor.tui.headline import Banner
 from monitor.tui.plot import Figure, Plot
+from monitor.tui.status_bar import AlarmLine, StatusBar
 from monitor.tui.watcher import EXPECTED
 from monitor.workflows import explain, overview, training, versions, wording
 from monitor.workflows.overview import Verdict
@@ -55,6 +56,7 @@ class Detail(ModalScreen[None]):
         self._is_reading = False
 
     def compose(self) -> ComposeResult:
+        yield from (StatusBar(), AlarmLine())
         with Vertical(id="detail"):
             yield Banner()
             yield VerticalScroll(Static(id="numbers"))
@@ -65,6 +67,8 @@ class Detail(ModalScreen[None]):
         self.follow()
 
     def follow(self) -> None:
+        self.query_one(StatusBar).show(self._desk)
+        self.query_one(AlarmLine).show(self._desk)
         head = self._desk.now.head if self._desk.now else 0
         if head != self._read_at and not self._is_reading:
             self._read_at, self._is_reading = head, True
@@ -90,9 +94,9 @@ class Detail(ModalScreen[None]):
             self.app.push_screen(form)
 
     async def _read(self) -> None:
-        site = self._desk.site
+        site, latest = self._desk.site, self._desk.now.latest.results if self._desk.now else []
         try:
-            story = await self._desk.read(lambda: _story(site, self._number, self.story))
+            story = await self._desk.read(lambda: _story(site, self._number, self.story, latest))
         except EXPECTED as error:
             self.query_one(Banner).show(Verdict("stale", str(error)))
         else:
@@ -116,10 +120,10 @@ class Detail(ModalScreen[None]):
         self.refresh_bindings()
 
 
-def _story(site: Site, number: int, before: Story | None) -> Story:
-    """What a spectrum shows never changes, so that is worked out once."""
+def _story(site: Site, number: int, before: Story | None, latest: list[Scored]) -> Story:
+    """It agrees with the `latest` results. What a spectrum shows never changes, so that is kept."""
     with site.db.snapshot():
-        (one,) = queries.by_id(site.db, [number])
+        (one,) = [one for one in latest if one.result.id == number] or queries.by_id(site.db, [number])
         result = one.result
         replicates = queries.of_samples(site.db, [result.sample]) if result.replicate is not None else {}
         scans = replicates.get(result.sample, [one])
@@ -141,7 +145,7 @@ def _numbers(settings: Settings, story: Story) -> Table:
     replicated = one.result.scans > 1
     for heading in ["Property", f"Mean of {one.result.scans}" if replicated else "NIR"]:
         grid.add_column(heading, no_wrap=True)
-    for heading in ["This scan"] * replicated + ["Lab", "Q / limit", "T² / limit"]:
+    for heading in ["Scan"] * replicated + ["Lab", "Q/limit", "T²/limit"]:
         grid.add_column(heading, overflow="fold")
     for p in one.predictions:
         places = wording.decimals(settings, one.result.product, p)

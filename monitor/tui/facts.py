@@ -46,7 +46,5 @@ class Facts(VerticalScroll):
 
 
 def _label(label: str) -> Text:
-    if label.startswith("Gate"):
-        return look.marked("good" if label.endswith("passed") else "bad", label)
     colours = {mark: look.COLOURS[tone] for tone, mark in look.MARKS.items()}
     return look.text(label, colours.get(label[:1], look.DIM))

@@ -17,13 +17,12 @@ from storage.queries.results import Scored
 from storage.records import Check, Prediction
 
 MARKERS: dict[Tone, str] = {"good": "●", "partial": "!", "out": "◆", "bad": "×", "stale": "○"}
-FLOOR = 1e-3  # of a limit: nearer than this is all the same
+LINEAR = 4  # limits, beyond which distances are drawn on logarithmic axes
+FLOOR = 1e-2  # of a limit: nearer than this is all the same
 
 
 def trend(results: Sequence[Scored], name: str, limits: Property, live: bool) -> Figure:
-    found = [
-        (one, p) for one in results[::-1] if not one.amended for p in one.predictions if p.property == name
-    ]
+    found = _predictions(results, name)
     points: list[tuple[float, float, Tone]] = [
         (n, overview.value(p), _tone(one, p, live)) for n, (one, p) in enumerate(found)
     ]
@@ -33,12 +32,14 @@ def trend(results: Sequence[Scored], name: str, limits: Property, live: bool) ->
         low, high = min(sound + [y for y, _ in levels]), max(sound + [y for y, _ in levels])
         reach = max(high - low, 20 * found[-1][1].expected_error)
         points = [(x, min(max(y, low - reach), high + reach), tone) for x, y, tone in points]
-    usable = [(x, y) for x, y, tone in points if tone != "bad"]
     return Figure(
         _titled(name, limits.unit),
-        [Series([x for x, _ in usable], [y for _, y in usable], look.RULE), *_scattered(points)],
+        _scattered(points),
         levels,
-        key=_key(("╌ specification", look.PINK) if levels else None, ("× not usable", look.RED)),
+        key=_key(
+            ("╌ spec", look.PINK) if levels else None,
+            ("× not usable", look.RED) if len(sound) < len(points) else None,
+        ),
         empty="No results yet.",
         times=[one.result.measured_at for one, _ in found],
     )
@@ -46,22 +47,24 @@ def trend(results: Sequence[Scored], name: str, limits: Property, live: bool) ->
 
 def distances(results: Sequence[Scored], name: str) -> Figure:
     """As multiples of their limits, which differ between domains and versions."""
-    points: list[tuple[float, float, Tone]] = []
-    for one in results[::-1]:
-        for p in one.predictions:
-            if p.property == name and not one.amended:
-                t2, q = np.log10(np.maximum([p.t2 / p.t2_limit, p.q / p.q_limit], FLOOR))
-                points.append((t2, q, "good" if one.result.status in ("ok", "warning") else "bad"))
+    found = _predictions(results, name)
+    ratios = np.array([(p.t2 / p.t2_limit, p.q / p.q_limit) for _, p in found]).reshape(-1, 2)
+    far = bool((ratios > LINEAR).any())
+    limit, ends = (0, [-1, 0.3]) if far else (1, [0, 1.25])
+    places = (np.log10(np.maximum(ratios, FLOOR)) if far else ratios).tolist()
+    points: list[tuple[float, float, Tone]] = [
+        (t2, q, "good" if one.result.status in ("ok", "warning") else "bad")
+        for (one, _), (t2, q) in zip(found, places, strict=True)
+    ]
     newest = [Series([x], [y], f"bold {look.INK}", "◉") for x, y, _ in points[-1:]]
-    frame = [Series([-1, 0.3], [-1, 0.3], "", " ")] if points else []
     return Figure(
-        _titled("Q against T²", "× limit"),
-        [*frame, *_scattered(points), *newest],
-        [(0, look.AMBER)],
-        [(0, look.AMBER)],
-        _key(("× flagged", look.RED), ("◉ last", look.INK)),
+        _titled("Q ↑ against T² →", "× limit"),
+        [Series(ends, ends, "", " "), *_scattered(points), *newest] if points else [],
+        [(limit, look.AMBER)],
+        [(limit, look.AMBER)],
+        _key(("╌ limit", look.AMBER), ("× flagged", look.RED), ("◉ newest", look.INK)),
         "No results yet.",
-        logarithmic=True,
+        logarithmic=far,
     )
 
 
@@ -79,10 +82,10 @@ def differences(points: Sequence[Point], name: str) -> Figure:
 
 def check_samples(checks: Sequence[Check]) -> Figure:
     return Figure(
-        _titled("Check samples", "shift, × limit"),
+        _titled("Check samples", "shift"),
         _scattered([(n, c.shift, "bad" if c.shift > 1 else "good") for n, c in enumerate(checks)]),
         [(0, look.RULE), (1, look.AMBER)],
-        key=_key(("× failed", look.RED)),
+        key=_key(("╌ limit", look.AMBER), ("× failed", look.RED)),
         empty="None has been scanned; files.checks in the settings names them.",
         times=[check.measured_at for check in checks],
     )
@@ -93,11 +96,11 @@ def spectrum(explained: Explained, lowest: Array, highest: Array) -> Figure:
     return Figure(
         _titled("Spectrum", axis.unit),
         [
-            _curve(axis, lowest, look.RULE),
-            _curve(axis, highest, look.RULE),
+            _curve(axis, lowest, look.FAINT),
+            _curve(axis, highest, look.FAINT),
             _curve(axis, explained.spectrum, look.BLUE),
         ],
-        key=_key(("⠒⠒ calibration's range", look.DIM)),
+        key=_key(("⠒⠒ calibration's range", look.FAINT)),
     )
 
 
@@ -113,6 +116,13 @@ def contributions(explained: Explained) -> Figure:
         _titled(f"Share of {worst.name}", f"%, by {explained.axis.unit}"),
         [Series(worst.x.tolist(), shares.tolist(), colour)],
     )
+
+
+def _predictions(results: Sequence[Scored], name: str) -> list[tuple[Scored, Prediction]]:
+    """Oldest first."""
+    return [
+        (one, p) for one in results[::-1] if not one.amended for p in one.predictions if p.property == name
+    ]
 
 
 def _tone(one: Scored, prediction: Prediction, live: bool) -> Tone:
@@ -140,8 +150,8 @@ def _curve(axis: Axis, y: Array, colour: str) -> Series:
 
 
 def _titled(name: str, unit: str = "") -> Text:
-    return look.joined(look.cut(name, 24), look.cut(unit, 16, f"not bold {look.DIM}"), by=" ")
+    return look.joined(look.cut(name, 24, "bold"), look.cut(unit, 16, look.DIM), by=" ")
 
 
-def _key(*entries: tuple[str, str] | None) -> Text:
-    return look.joined(*(look.text(*entry) for entry in entries if entry), by="  ")
+def _key(*entries: tuple[str, str] | None) -> list[Text]:
+    return [look.text(*entry) for entry in entries if entry]

@@ -106,15 +106,16 @@ def _large(settings: Settings, one: Scored, p: Prediction, verdict: Verdict, sca
     lines = [look.joined(look.cut(p.property, 32, "bold"), mean), look.text(interval)]
     if p.specification:
         limits = settings.product(product).property(p.property)
-        places = wording.decimals(settings, product, p)
-        low, high = (None if limit is None else f"{limit:.{places}f}" for limit in (limits.low, limits.high))
+        low, high = (None if limit is None else f"{limit:.10g}" for limit in (limits.low, limits.high))
         span = f"{low} to {high}" if low and high else f"≥ {low}" if low else f"≤ {high}" if high else ""
         lines.append(look.marked(tone, f"{'out of' if p.specification == 'out' else 'in'} spec {span}"))
+    # Green is for a sample that is good throughout.
+    colour = look.COLOURS[tone] if tone == verdict.tone else look.INK
     grid = Table.grid(padding=(0, 3))
     grid.add_column(no_wrap=True)
     grid.add_column(vertical="middle", overflow="fold")
     beside = max(BESIDE, *(line.cell_len + 3 for line in lines))
-    grid.add_row(letters.large(digits, look.COLOURS[tone], scale, width - beside), Text("\n").join(lines))
+    grid.add_row(letters.large(digits, colour, scale, width - beside), Text("\n").join(lines))
     return grid
 
 
@@ -124,13 +125,15 @@ def _grid(settings: Settings, one: Scored, doubted: bool, width: int) -> Align:
     longest = max(name.cell_len for name in names)
     for brief in False, True:
         numbers = [results.number(settings, one, p, doubted, brief) for p in one.predictions]
-        across = max(min((width + 2) // (longest + max(n.cell_len for n in numbers) + 3), len(names)), 1)
+        across = max(min((width + 3) // (longest + max(n.cell_len for n in numbers) + 4), len(names)), 1)
         if len(names) <= 4 * across:
             break
     grid = Table.grid(padding=(0, 1))
     down = -(-len(names) // across)
     for row in range(down):
-        cells = [(Text(" " * (n >= down)) + names[n], numbers[n]) for n in range(row, len(names), down)]
+        cells = [
+            (Text.assemble("  " * (n >= down), names[n]), numbers[n]) for n in range(row, len(names), down)
+        ]
         grid.add_row(*(cell for pair in cells for cell in pair))
     return Align.center(grid)
 

@@ -35,7 +35,8 @@ def large(words: str, colour: str, scale: int, width: int) -> Text:
         if size := min(scale, width // len(rows[0])):
             grown = ["".join(dot * size for dot in row) for row in rows for _ in range(size)]
             blank, spare = "." * len(grown[0]), 6 * scale - len(grown)
-            return _drawn([blank] * (spare - spare // 2) + grown + [blank] * (spare // 2), colour)
+            above = (spare + 2) // 4 * 2  # whole lines, so that even sizes need no half blocks
+            return _drawn([blank] * above + grown + [blank] * (spare - above), colour)
     return Text("\n" * (3 * scale // 2) + words + "\n" * ((3 * scale - 1) // 2), f"bold {colour}")
 
 

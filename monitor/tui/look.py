@@ -1,5 +1,6 @@
 """Colours and marks, and the one way that any text reaches the screen."""
 
+import re
 from datetime import datetime
 
 from rich.text import Text
@@ -10,6 +11,7 @@ from monitor.workflows.overview import Tone
 from storage import clock
 
 INK, PAPER, PANEL, RULE, DIM = "#d7dde8", "#0e1218", "#1a212c", "#39455a", "#8592a8"
+FAINT = "#5a6880"
 BLUE, GREEN, AMBER, RED, PINK = "#62aeff", "#4cd48a", "#ffc24b", "#ff6b6b", "#e98bff"
 
 THEME = Theme(
@@ -30,6 +32,7 @@ THEME = Theme(
 COLOURS: dict[Tone, str] = {"good": GREEN, "partial": AMBER, "out": PINK, "bad": RED, "stale": DIM}
 MARKS: dict[Tone, str] = {"good": "✓", "partial": "!", "out": "◆", "bad": "✗", "stale": "○"}
 
+VIEW_OF = {"lab": "3 Lab", "model": "4 Models"}
 LONGEST = 2000  # characters; more than any pane shows
 
 
@@ -71,6 +74,11 @@ def age(stamp: str) -> str:
         if seconds >= least * length:
             return f"{seconds // length:.0f} {unit} ago"
     return "just now"
+
+
+def alarm(words: str) -> str:
+    """Where it points to a command, a view is nearer."""
+    return re.sub(r"see `nirwatch (model|lab) list[^`]*`", lambda m: f"see {VIEW_OF[m[1]]}", words)
 
 
 def counted(count: int, thing: str) -> str:

@@ -11,12 +11,12 @@ from monitor.tui.facts import Fact, Facts
 
 HELP = [
     ("1 to 6", "Go to a view."),
-    ("↑ ↓  Tab", "Move in a list, and to the next list. The footer shows what keys do there."),
+    ("↑ ↓  Tab", "Move in a list, and to the next. The footer has its keys."),
     ("← →  p", "Choose the property, and the product."),
     ("Enter  Esc", "Open what is chosen, and go back."),
     ("q", "Close the screen. The daemon goes on."),
     ("", ""),
-    ("✓ ok, warning", "Use the result. The lab would agree within its ± 19 times in 20."),
+    ("✓ ok, warning", "Use the result. Its ± is a 95 % interval."),
     ("✓ provisional", "Use it. The lab has yet to confirm the update behind it."),
     ("◆ out of spec", "The number is sound, and outside the specification."),
     ("✗ new variance", "Something that the model has not seen. Keep the sample."),

@@ -1,19 +1,16 @@
 """A plot that is told what to show, and finds its own limits and ticks."""
 
-from collections.abc import Callable, Sequence
+import math
+import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.containers import Vertical
-from textual.widgets import Static
-from textual_plot import HiResMode, NumericAxisFormatter, PlotWidget
+from textual_hires_canvas import Canvas
 
 from monitor.tui import look
-
-Labeller = Callable[[float], str]
 
 
 class Series(NamedTuple):
@@ -29,42 +26,52 @@ class Figure:
     series: Sequence[Series] = ()
     levels: Sequence[tuple[float, str]] = ()  # lines across, each with its colour
     uprights: Sequence[tuple[float, str]] = ()
-    key: Text = field(default_factory=Text)
+    key: Sequence[Text] = field(default_factory=list)  # the last entries go where there is no room
     empty: str = ""
-    times: Sequence[str] = ()  # if x counts points: when each was measured
+    times: Sequence[str] = ()  # if x counts points: when each was measured. Those that fit are shown.
     logarithmic: bool = False  # both axes hold powers of ten
 
 
-class Ticks(NumericAxisFormatter):
-    def __init__(self, most: int, label: Labeller | None = None) -> None:
-        """With a `label`, they fall on whole numbers."""
-        self.most, self.label = max(most, 2), label
+class Scale(NamedTuple):
+    low: float  # in the middle of the first cell
+    unit: float  # per cell
+    step: float  # between ticks
+    cells: int
 
-    def get_ticks(self, min_: float, max_: float, max_ticks: int = 8) -> list[float]:
-        least = max((max_ - min_) / self.most, 1 if self.label else 0)
-        steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
-        self.step = float(steps[steps >= least][0])
-        return [n * self.step for n in range(int(np.ceil(min_ / self.step)), int(max_ // self.step) + 1)]
+    def place(self, value: float) -> float:
+        return 0.5 + (value - self.low) / self.unit
 
-    def get_labels_for_ticks(self, ticks: Sequence[float]) -> list[str]:
-        places = max(-int(np.floor(np.log10(self.step))), 0)
-        return [self.label(tick) if self.label else f"{tick:z.{places}f}" for tick in ticks]
+    def ticks(self, logarithmic: bool) -> list[tuple[int, str]]:
+        """Each as its cell and its label."""
+        first, places = math.floor(self.low / self.step), max(-math.floor(math.log10(self.step)), 0)
+        values = [n * self.step for n in range(first, first + self.cells + 1)]
+        return [
+            (int(self.place(value)), f"{10**value:g}" if logarithmic else f"{value:z.{places}f}")
+            for value in values
+            if 0 <= self.place(value) < self.cells
+        ]
 
 
-class Plot(Vertical):
+def scale(values: Sequence[float], cells: int, apart: int, whole: bool = False) -> Scale:
+    """The closest fit whose ticks are round, and a whole number of cells apart: at least `apart`."""
+    low, high = min(values, default=0), max(values, default=0)
+    spare = 0 if high - low > 1e-9 * max(abs(high), 1e-9) else max(abs(high) / 100, 0.5)
+    low, high = low - spare, high + spare
+    power = math.floor(math.log10((high - low) * apart / cells))
+    steps = [times * 10.0 ** (max(power, 0) if whole else power) for times in (1, 2, 5, 10, 20, 50)]
+    fits = [
+        Scale(start, step / spacing, step, cells)
+        for step in steps
+        for spacing in range(apart, max(cells if whole else min(3 * apart, cells), apart + 1))
+        if (start := round(low * spacing / step) * step / spacing) + (cells - 0.5) * step / spacing > high
+    ]
+    return min(fits, key=lambda fit: fit.unit)
+
+
+class Plot(Canvas):
     def __init__(self, id: str | None = None) -> None:
-        super().__init__(id=id)
+        super().__init__(1, 1, id=id)
         self.figure = Figure(Text())
-        self._heading, self._empty = Static(classes="heading"), Static(classes="empty")
-        self._canvas = PlotWidget(allow_pan_and_zoom=False)
-        self._canvas.can_focus = False
-
-    def compose(self) -> ComposeResult:
-        yield from (self._heading, self._canvas, self._empty)
-
-    def on_mount(self) -> None:
-        self._canvas.margin_top, self._canvas.margin_bottom = 0, 1
-        self._draw()
 
     def on_resize(self) -> None:
         self._draw()
@@ -75,48 +82,57 @@ class Plot(Vertical):
             self._draw()
 
     def _draw(self) -> None:
-        figure, canvas = self.figure, self._canvas
-        if not canvas.is_mounted:
+        figure, (width, height) = self.figure, self.size
+        key = list(figure.key) if any(one.x for one in figure.series) else []
+        while look.joined(*key, by="  ").cell_len > width - 4 and key:
+            key.pop()
+        self.border_title, self.border_subtitle = figure.title, look.joined(*key, by="  ") or None
+        if width < 16 or height < 1:
             return
-        series = [one for one in figure.series if len(one.x)]
-        title = Text.assemble(figure.title, style="bold")
-        fits = series and title.cell_len + figure.key.cell_len + 4 <= self.size.width
-        self._heading.update(look.joined(title, figure.key if fits else None, by="  "), layout=False)
-        self._empty.update(look.text(figure.empty), layout=False)
-        canvas.display, self._empty.display = bool(series) and self.size.height > 4, not series
-        if not canvas.display:
-            return
-        left, right = _limits([*(one.x for one in series), [x for x, _ in figure.uprights]], 0.02)
-        low, high = _limits([*(one.y for one in series), [y for y, _ in figure.levels]], 0.06)
-        power = (lambda tick: f"{10**tick:g}") if figure.logarithmic else None
-        across = Ticks(self.size.width // (16 if figure.times else 10), _clock(figure.times) or power)
-        up = Ticks(max((self.size.height - 4) // 2, 3), power)
-        canvas.margin_left = max(map(len, up.get_ticks_and_labels(low, high)[1]), default=0) + 2
-        canvas.clear()
-        canvas.set_x_formatter(across)
-        canvas.set_y_formatter(up)
-        canvas.set_xlimits(left, right)
-        canvas.set_ylimits(low, high)
+        with self.batch_refresh():
+            self.reset(self.size)
+            if not any(one.x for one in figure.series):
+                lines = textwrap.wrap(figure.empty, width - 2)
+                for n, line in enumerate(lines, (height - len(lines)) // 2):
+                    self._write((width - len(line)) // 2, n, line)
+            elif height > 3:
+                self._plot(figure, width, height - 1)
+
+    def _plot(self, figure: Figure, width: int, height: int) -> None:
+        first = max(len(figure.times) - (width - 10), 0) if figure.times else -math.inf
+        shown = [[p for p in zip(one.x, one.y, strict=True) if p[0] >= first] for one in figure.series]
+        shown = [[(x, y) for x, y in points if math.isfinite(x + y)] for points in shown]
+        ys = [y for points in shown for _, y in points] + [y for y, _ in figure.levels]
+        up = scale(ys, height, 2 if height < 12 else 3, figure.logarithmic)
+        labels = up.ticks(figure.logarithmic)
+        left = min(max((len(label) for _, label in labels), default=0) + 2, width // 2)
+        xs = [x for points in shown for x, _ in points] + [x for x, _ in figure.uprights]
+        across = scale(xs, width - left - 1, 8, figure.logarithmic)
+        for cell, label in labels:
+            self._write(left - 1 - len(label), height - 1 - cell, label)
+        for cell, label in _times(figure.times, first, across) or across.ticks(figure.logarithmic):
+            self._write(min(max(left + cell - len(label) // 2, left - 1), width - len(label)), height, label)
         for y, colour in figure.levels:
-            dashes = np.linspace(left, right, 2 * self.size.width)
-            canvas.scatter(dashes, np.full_like(dashes, y), "╌", colour)
+            self._write(left, int(height - up.place(y)), "╌" * across.cells, colour)
         for x, colour in figure.uprights:
-            dashes = np.linspace(low, high, 2 * self.size.height)
-            canvas.scatter(np.full_like(dashes, x), dashes, "╎", colour)
-        for one in series:
+            self.set_pixels([(left + int(across.place(x)), row) for row in range(height)], "╎", colour)
+        for one, points in zip(figure.series, shown, strict=True):
+            places = [(left + across.place(x), height - up.place(y)) for x, y in points]
             if one.marker:
-                canvas.scatter(one.x, one.y, one.marker, one.colour)
+                self.set_pixels([(int(x), int(y)) for x, y in places], one.marker, one.colour)
             else:
-                canvas.plot(one.x, one.y, one.colour, HiResMode.BRAILLE)
+                self.draw_hires_lines([(*a, *b) for a, b in pairwise(places)], style=one.colour)
+
+    def _write(self, x: int, y: int, words: str, colour: str = look.DIM) -> None:
+        for n, letter in enumerate(words, x):
+            self.set_pixel(n, y, letter, colour)
 
 
-def _limits(groups: Sequence[Sequence[float]], margin: float) -> tuple[float, float]:
-    values = np.concatenate([np.asarray(group, float) for group in groups])
-    values = values[np.isfinite(values)]
-    low, high = (float(values.min()), float(values.max())) if len(values) else (0, 0)
-    spare = margin * (high - low) if high - low > 1e-9 * abs(high) else max(abs(high) / 100, 0.5)
-    return low - spare, high + spare
-
-
-def _clock(times: Sequence[str]) -> Labeller | None:
-    return (lambda n: look.when(times[round(n)]) if 0 <= n < len(times) else "") if times else None
+def _times(times: Sequence[str], first: float, across: Scale) -> list[tuple[int, str]]:
+    """From the last point back, as many as stand well apart."""
+    ticks: list[tuple[int, str]] = []
+    for n, time in reversed(list(enumerate(times))):
+        cell, label = int(across.place(n)), look.when(time)
+        if n >= first and (not ticks or ticks[-1][0] - cell >= len(label) + len(ticks[-1][1])):
+            ticks.append((cell, label))
+    return ticks

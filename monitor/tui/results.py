@@ -6,7 +6,7 @@ from rich.text import Text
 
 from monitor.settings import Settings
 from monitor.tui import look
-from monitor.tui.table import Column, Row
+from monitor.tui.table import PRODUCT, SAMPLE, Column, Row
 from monitor.workflows import checks, overview, verdicts, wording
 from storage.queries.results import Scored
 from storage.records import Prediction
@@ -27,10 +27,10 @@ def rows(
     several = len({one.result.product for one in results}) > 1
     columns = [
         Column("Time"),
-        Column("Sample", least=10),
-        Column("Product", least=7, need=2),
-        *(Column("" if mixed else name, need=3 if n else 1, right=not mixed) for n, name in enumerate(names)),
-        Column("Status"),
+        SAMPLE,
+        PRODUCT._replace(need=2),
+        *(Column("" if mixed else name, need=3 if n else 0, right=not mixed) for n, name in enumerate(names)),
+        Column("Status", least=14),
         Column("Model", need=4),
         Column("What to do", need=5),
     ]
@@ -94,5 +94,5 @@ def number(
 def _cell(settings: Settings, one: Scored, prediction: Prediction, named: bool, doubted: bool) -> Text:
     value = number(settings, one, prediction, doubted, brief=True)
     if named:
-        return look.joined(look.cut(prediction.property, 9, look.DIM), value, by=" ")
+        return look.joined(look.cut(prediction.property, 8, look.DIM), value, by=" ")
     return value if value.plain.endswith(")") else Text.assemble(value, " ")

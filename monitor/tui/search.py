@@ -13,7 +13,7 @@ from monitor.errors import naming
 from monitor.tui.table import Table
 from monitor.workflows import times
 
-PERIOD = {"From": "8h, today", "To": "2025-03-31"}
+PERIOD = {"From": "8h, today", "To": "14:30"}
 
 
 class Search(Horizontal):

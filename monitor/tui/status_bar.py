@@ -39,7 +39,8 @@ class StatusBar(Static):
             line = Text.assemble(line, " " * gap, time)
         elif line.cell_len > room:
             line = look.joined(*choices[-1], by=" ")
-        self.update(line, layout=False)
+        if line != self.content:
+            self.update(line, layout=False)
 
 
 class AlarmLine(Static):
@@ -52,7 +53,7 @@ class AlarmLine(Static):
         text = desk.failure or (unseen[-1] if unseen else None)
         if text != getattr(self, "_told", None):
             self._told, self.display = text, bool(text)
-            self.update(look.text(f"▲ {text}"), layout=False)
+            self.update(look.text(f"▲ {look.alarm(text or '')}"), layout=False)
 
 
 def _daemon(status: Status) -> Text:

@@ -23,6 +23,10 @@ class Column(NamedTuple):
     need: int = 0  # where there is no room, columns with a need above 0 go, the highest first
     right: bool = False
     wraps: bool = False
+    is_name: bool = False  # it loses its middle rather than its end
+
+
+SAMPLE, PRODUCT = Column("Sample", least=10, is_name=True), Column("Product", least=7, is_name=True)
 
 
 class Row(NamedTuple, Generic[T]):
@@ -60,6 +64,12 @@ class Table(DataTable[Text], Generic[T]):
     @property
     def chosen(self) -> T | None:
         return self._rows[self.cursor_row].item if self.show_cursor and self._rows else None
+
+    @property
+    def least_width(self) -> int:
+        """With its frame."""
+        widths = _fitted(self._columns, self._rows, 0) if self._rows else {}
+        return sum(widths.values()) + 2 * len(widths) + 3
 
     def show(self, columns: Sequence[Column], rows: Sequence[Row[T]], empty: str = "") -> None:
         key = self._rows[self.cursor_row].key if self.show_cursor and self._rows else None
@@ -142,8 +152,11 @@ class Table(DataTable[Text], Generic[T]):
                 lines[MOST_LINES - 1].truncate(width - 1)
                 lines[MOST_LINES - 1].append("…")
             return Text("\n").join(lines[:MOST_LINES])
-        if cell.cell_len > width:
+        if cell.cell_len > width and column.is_name:
             return look.cut(cell.plain, width, str(cell.style))
+        if cell.cell_len > width:
+            cell = cell.copy()
+            cell.truncate(width, overflow="ellipsis")
         return Text.assemble(" " * (width - cell.cell_len), cell) if column.right else cell
 
 

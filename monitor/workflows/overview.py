@@ -1,12 +1,12 @@
 """The latest results, and whether the newest may be acted on now."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from monitor.errors import listing
 from monitor.settings import Settings
-from monitor.workflows import checks, wording
+from monitor.workflows import checks, verdicts, wording
 from monitor.workflows.site import Site, no_model
 from monitor.workflows.status import Status
 from storage import clock
@@ -35,7 +35,6 @@ class Verdict(NamedTuple):
 class Latest:
     results: list[Scored] = field(default_factory=list)  # newest first; of replicates, the last
     refusal: Refusal | None = None  # of a file that is newer than all of them
-    check_failed: bool = False  # the instrument is in doubt for the newest
     uncalibrated: str | None = None  # a product that has no model
 
 
@@ -62,15 +61,20 @@ class Window:
             self._through, self._events = overview.last_result(db), events.last_seq(db)
             self._newest, self._read = newest, {number: read[number] for _, number in newest}
             scans = list(self._read.values())
-            last = scans[0].result if scans else None
-            failed = last and (last.product in checks.holds(state) or overview.check_failed_after(db, last))
             products = [self.product] if self.product else state.products(self.site.settings)
             return Latest(
-                _by_sample(scans),
-                overview.refusal_after(db, last),
-                bool(failed),
+                self._after_checks(_by_sample(scans), checks.holds(state)),
+                overview.refusal_after(db, scans[0].result if scans else None),
                 None if state.active.keys() & products else products[0],
             )
+
+    def _after_checks(self, rows: list[Scored], holds: Collection[str]) -> list[Scored]:
+        """A check sample that fails puts each product's newest result in doubt, although it came first."""
+        newest = {one.result.product: one.result for one in reversed(rows) if one.predictions}
+        doubted = [
+            r for r in newest.values() if r.product in holds or overview.check_failed_after(self.site.db, r)
+        ]
+        return [verdicts.unusable(one, checks.FAILED) if one.result in doubted else one for one in rows]
 
 
 def not_live(status: Status) -> str | None:
@@ -95,10 +99,6 @@ def now(settings: Settings, latest: Latest, not_live: str | None) -> Verdict:
         )
     one = latest.results[0]
     verdict = of(one)
-    if verdict.tone != "bad" and latest.check_failed:
-        verdict = Verdict(
-            "bad", wording.BY_REASON[checks.FAILED], "DO NOT USE", "The instrument has changed."
-        )
     if not_live:
         return Verdict("stale", not_live, "NOT LIVE", _as_it_was(verdict))
     if verdict.tone != "bad" and _is_old(settings, one):
@@ -119,7 +119,7 @@ def of(one: Scored, superseded: bool = False) -> Verdict:
         return Verdict("stale", "A later replicate holds this sample's result")
     note = "Provisional: the lab has yet to confirm the update behind it." if result.provisional else ""
     if out := [p.property for p in usable if p.specification == "out"]:
-        return Verdict("out", f"OUT OF SPECIFICATION: {listing(out, 3)}. {told}", None, note)
+        return Verdict("out", f"{told}; OUT OF SPECIFICATION: {listing(out, 3)}", None, note)
     return Verdict("good" if len(usable) == len(one.predictions) else "partial", told, None, note)
 
 

@@ -45,7 +45,7 @@ def settle(site: Site, batch: Sequence[Scored], holds: Mapping[str, str], logged
             one = _with_mean(one, earlier)
             replicates[key] = [*earlier, one]
         if reason := holds.get(result.product):
-            one = _unusable(one, reason)
+            one = unusable(one, reason)
         if product.properties:
             one = Scored(one.result, [_specified(prediction, product) for prediction in one.predictions])
         settled.append(one)
@@ -94,11 +94,11 @@ def _with_mean(one: Scored, earlier: list[Scored]) -> Scored:
         agree &= not own.usable or max(values) - min(values) <= REPEATABILITY * own.expected_error
     joined = Scored(one.result._replace(sample=sample, scans=len(scans), sample_status=status), predictions)
     if status not in ("ok", "warning"):
-        return _unusable(joined, FLAGGED_REPLICATE) if any(p.usable for p in predictions) else joined
-    return joined if agree else _unusable(joined, DISAGREE)
+        return unusable(joined, FLAGGED_REPLICATE) if any(p.usable for p in predictions) else joined
+    return joined if agree else unusable(joined, DISAGREE)
 
 
-def _unusable(one: Scored, reason: str) -> Scored:
+def unusable(one: Scored, reason: str) -> Scored:
     return Scored(one.result._replace(reason=reason), [p._replace(usable=False) for p in one.predictions])
 
 

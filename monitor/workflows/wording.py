@@ -15,8 +15,8 @@ BY_REASON = {
     verdicts.DISAGREE: "Replicates disagree; repack and scan again",
 }
 MEANINGS = {
-    "extrapolation": "The sample lies outside the range that the model was built on.",
-    "new_variance": "The sample holds something that the model has not seen.",
+    "extrapolation": "Outside the range that the model knows.",
+    "new_variance": "Something that the model has not seen.",
 }
 PURPOSES = {
     "update": "to learn new material",

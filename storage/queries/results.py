@@ -146,10 +146,12 @@ def amendments(db: Database, ids: Sequence[int]) -> list[Amendment]:
 
 
 def is_refused(db: Database, refusal: Refusal) -> bool:
-    """The same reason is on record for the same bytes."""
+    """The same reason is on record for the same bytes, and they were not written anew after a result."""
     refused = columns(Refusal)
     last = db.last(Refusal, refused.source == refusal.source, refused.reason == refusal.reason)
-    return last is not None and last.source_hash == refusal.source_hash
+    if last is None or last.source_hash != refusal.source_hash:
+        return False
+    return not last.measured_at < (last_measured(db) or "") <= refusal.measured_at
 
 
 def _scored(db: Database, where: Sequence[Any], order: Sequence[Any]) -> Iterator[Scored]:

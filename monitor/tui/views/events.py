@@ -10,7 +10,7 @@ from monitor.tui import acts, look, search
 from monitor.tui.desk import Desk
 from monitor.tui.page import Page
 from monitor.tui.search import Search
-from monitor.tui.table import Column, Row, Table
+from monitor.tui.table import PRODUCT, Column, Row, Table
 from monitor.tui.view import View
 from monitor.workflows.site import ITSELF
 from monitor.workflows.status import OpenAlarm
@@ -20,11 +20,11 @@ from storage.queries.events import Told
 
 PAGE = 200
 
-ALARMS = [Column("Since"), Column("State"), Column("Product", least=7), Column("Alarm", least=20, wraps=True)]
+ALARMS = [Column("Since"), Column("State"), PRODUCT, Column("Alarm", least=20, wraps=True)]
 EVENTS = [
     Column("Time"),
     Column("Kind", need=2),
-    Column("Product", least=7, need=3),
+    PRODUCT._replace(need=3),
     Column("Who", least=8, need=1),
     Column("What", least=34, wraps=True),
 ]
@@ -128,7 +128,11 @@ class Events(View[list[Told]]):
             look.text("seen", look.AMBER) if alarm.acknowledged else look.text("▲ new", f"bold {look.RED}")
         )
         since = look.text(look.when(alarm.since), look.DIM)
-        return Row(alarm.key, alarm, [since, state, self.product_cell(alarm.product), look.text(alarm.text)])
+        return Row(
+            alarm.key,
+            alarm,
+            [since, state, self.product_cell(alarm.product), look.text(look.alarm(alarm.text))],
+        )
 
     def _event(self, one: Told) -> Row[Told]:
         cells = [

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 
 from monitor.tui import acts, look
 from monitor.tui.desk import Desk
-from monitor.tui.table import Column, Row, Table
+from monitor.tui.table import PRODUCT, SAMPLE, Column, Row, Table
 from monitor.tui.view import View
 from monitor.workflows import queue
 from monitor.workflows.queue import Wanted
@@ -18,16 +18,16 @@ from storage.queries.lab import Ruled
 LATEST = 50  # reference values, besides those that are held
 
 REQUESTS = [
-    Column("Sample", least=10),
-    Column("Product", least=7),
+    SAMPLE,
+    PRODUCT,
     Column("Measured", need=1),
     Column("State"),
     Column("Why", least=12, wraps=True),
     Column("Episode", least=12, wraps=True),
 ]
 VALUES = [
-    Column("Sample", least=10),
-    Column("Product", least=7, need=1),
+    SAMPLE,
+    PRODUCT._replace(need=1),
     Column("Property", least=8),
     Column("Value", least=16, right=True),
     Column("State", least=16, wraps=True),

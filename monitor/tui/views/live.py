@@ -11,13 +11,15 @@ from monitor.tui import figures, results
 from monitor.tui.desk import Desk
 from monitor.tui.detail import Detail
 from monitor.tui.headline import Headline, Shown
+from monitor.tui.page import Page
 from monitor.tui.plot import Plot
 from monitor.tui.table import Table
 from monitor.tui.view import TURN, View
 from monitor.workflows import overview
+from storage import clock
 from storage.queries.results import Scored
 
-PLOT_LINES, MOST_PLOTS = 10, 4
+PLOT_LINES, PLOT_COLUMNS, MOST_PLOTS = 9, 20, 4
 
 
 class Live(View[None]):
@@ -50,9 +52,9 @@ class Live(View[None]):
         latest, names = desk.now.latest, desk.properties
         verdict, first = overview.now(settings, latest, desk.not_live), next(iter(names), None)
         self.headline.show(Shown(settings, latest, verdict, first))
-        room = min(max(self._trends.size.height // PLOT_LINES, 1), MOST_PLOTS)
+        room = min(max((self.size.height - self.headline.outer_size.height) // PLOT_LINES, 1), MOST_PLOTS)
         # Yesterday's times need their date.
-        if (drawn := (settings, latest, verdict, names, room, date.today())) == self._drawn:
+        if (drawn := (settings, latest, verdict, names, room, self.size, date.today())) == self._drawn:
             return
         self._drawn = drawn
         columns, rows = results.rows(settings, latest.results, first)
@@ -62,6 +64,8 @@ class Live(View[None]):
         own = [one for one in latest.results if one.result.product == desk.plotted]
         product = settings.product(desk.plotted)
         shown = [figures.trend(own, name, product.property(name), not desk.not_live) for name in names[:room]]
+        if 0 < len(shown) < room:
+            shown.append(figures.distances(own, names[0]))
         plots = list(self._trends.query(Plot))
         plots += [Plot() for _ in shown[len(plots) :]]
         self._trends.mount_all([plot for plot in plots if plot.parent is None])
@@ -69,14 +73,24 @@ class Live(View[None]):
             plot.display = n < len(shown)
             if plot.display:
                 plot.show(shown[n])
-        self._trends.set_class(not shown, "unused")
+        self.table.styles.min_width = min(self.table.least_width, self.size.width)
+        self._trends.display = bool(shown) and self.size.width - self.table.least_width >= PLOT_COLUMNS
         self.review_keys()
 
     def offers(self, action: str) -> bool:
         return {"detail": bool(self.table.items), "release": self.table.chosen is not None}.get(action, True)
 
     def action_detail(self) -> None:
-        self.app.push_screen(Detail(self.desk, (self.table.chosen or self.table.items[0]).result.id))
+        refusal = self.desk.now.latest.refusal if self.desk.now else None
+        if refusal and not self.table.chosen:
+            facts = [
+                ("File", refusal.source),
+                ("Saved", clock.local(refusal.measured_at)),
+                ("Why", refusal.reason),
+            ]
+            self.app.push_screen(Page("No result", facts))
+        else:
+            self.app.push_screen(Detail(self.desk, (self.table.chosen or self.table.items[0]).result.id))
 
     def action_release(self) -> None:
         self.table.release()

@@ -13,7 +13,7 @@ from monitor.errors import NirwatchError
 from monitor.tui import acts, look
 from monitor.tui.desk import Desk
 from monitor.tui.facts import Fact, Facts
-from monitor.tui.table import Column, Row, Table
+from monitor.tui.table import PRODUCT, Column, Row, Table
 from monitor.tui.view import View
 from monitor.workflows import describe, episodes, versions
 from monitor.workflows.episodes import Summary
@@ -24,14 +24,14 @@ LATEST = 200  # versions and episodes
 
 VERSIONS = [
     Column("No.", right=True),
-    Column("Product", least=7),
+    PRODUCT,
     Column("State"),
     Column("Made", need=1),
     Column("Why it exists", least=10),
 ]
 EPISODES = [
     Column("No.", right=True),
-    Column("Product", least=7),
+    PRODUCT,
     Column("Opened", need=2),
     Column("Samples", right=True, need=1),
     Column("State", least=12, wraps=True),
@@ -193,8 +193,17 @@ def _compare(site: Site, chosen: Listed) -> Comparison:
 
 def _facts(site: Site, version: Version) -> list[Fact]:
     """What decides comes first, since a small terminal shows only a few lines."""
-    facts = describe.facts(describe.as_json(site, version.id))[1:]
-    order = {"Gate FAILED": 0, "Domain": 1, "Gate passed": 2}
-    newest_first = [fact for fact in facts[::-1] if fact[0] == "Domain"]
-    others = [fact for fact in facts if fact[0] != "Domain"]
-    return sorted([*newest_first, *others], key=lambda fact: order.get(fact[0], 3))
+    about = describe.as_json(site, version.id)
+    passed, count = sum(gate["passed"] for gate in about["gates"]), len(about["gates"])
+    errors = [
+        f"{name} {p['expected_error']:.3g}" if p["usable"] else f"{name} not usable"
+        for name, p in about["properties"].items()
+    ]
+    gates = [(f"{look.MARKS['good' if passed == count else 'bad']} Gates", f"{passed} of {count} passed")]
+    error = ("Expected error", ", ".join(errors + ["provisional"] * about["provisional"]))
+    marks = {"Gate FAILED": look.MARKS["bad"], "Gate passed": look.MARKS["good"]}
+    facts = describe.facts(about)[1:]
+    findings = [
+        (f"{mark} {kind}", text) for kind, mark in marks.items() for label, text in facts if label == kind
+    ]
+    return [*gates * bool(count), error, *findings, *(fact for fact in facts if fact[0] not in marks)]
