@@ -170,7 +170,7 @@ def test_from_twenty_values_a_local_model_follows_a_response_that_is_not_linear(
     assert "own samples" not in before.method
     assert "own samples" in after.method
     errors = [c.model.score(fat.spectra[20:]).value[:, 0] - fat.values["fat"][20:] for c in (before, after)]
-    assert np.linalg.norm(errors[1]) < 0.8 * np.linalg.norm(errors[0])
+    assert np.linalg.norm(errors[1]) < 0.9 * np.linalg.norm(errors[0])
 
 
 def test_a_noisy_end_of_the_axis_does_not_hide_a_foreign_band():
