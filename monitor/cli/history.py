@@ -74,9 +74,9 @@ def _compare(site: Site, form: str | None, found: Iterable[Compared]) -> None:
         flat = (line for row in rows for line in wording.flattened(row))
         output.export(form, flat if form == "csv" else rows, (*wording.RESULT_COLUMNS, "reference"))
     else:
-        headers = ["result", "measured", "sample", "property", "NIR", "lab", "lab − NIR", "status", "model"]
+        headers = ["measured", "sample", "property", "NIR", "lab", "lab − NIR", "status", "model", "note"]
         lines = [line for one in found for line in _lines(site, one)]
-        output.table([*headers, "note"], lines, "No results.")
+        output.table(headers, lines, "No results.")
 
 
 def _as_json(one: Compared) -> dict[str, Any]:
@@ -88,7 +88,7 @@ def _as_json(one: Compared) -> dict[str, Any]:
 
 def _lines(site: Site, one: Compared) -> Iterator[list[object]]:
     scored, result = one.scored, one.scored.result
-    start = [result.id, clock.local(result.measured_at), result.sample_id]
+    start = [clock.local(result.measured_at)[:-3], result.sample_id]
     end = [result.status, result.model, "amended" if scored.amended else "withdrawn" * scored.withdrawn]
     if not scored.predictions:
         yield [*start, None, None, None, None, *end]

@@ -1,4 +1,4 @@
-"""--since and --until, as people type them."""
+"""Which stretch of the log a command shows: --since and --until as people type them, and --last."""
 
 import click
 

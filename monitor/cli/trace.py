@@ -18,7 +18,7 @@ from storage import clock
 from storage.queries import trace as queries
 from storage.records import Record
 
-SHOWN = 10  # samples with one id
+SHOWN = 10  # samples with one id, and results of one sample
 
 
 @click.command()
@@ -55,8 +55,18 @@ def _told(story: Story) -> list[str]:
     title = f"Sample {story.sample_id}{product}, measured {clock.local(first.measured_at)}"
     standing = [one for one in story.scans if not one.amended] or [last]
     now = f"{'Now':19}  {wording.instruction(standing[-1])}."
-    records = groupby(story.steps(), lambda step: step.record)
+    records = groupby(_abridged(story.steps()), lambda step: step.record)
     return [title, "", *(line for record, steps in records for line in _lines(record, list(steps))), now]
+
+
+def _abridged(steps: list[Step]) -> list[Step]:
+    """An in-line sample has a result every few seconds."""
+    scans = [n for n, step in enumerate(steps) if step.kind == "result"]
+    if len(scans) <= SHOWN:
+        return steps
+    left_out = set(scans[2:-1])
+    steps[scans[1]] = steps[scans[1]]._replace(lines=[f"{len(scans) - 2} more results, which --json gives."])
+    return [step for n, step in enumerate(steps) if n not in left_out]
 
 
 def _lines(record: Record, steps: list[Step]) -> list[str]:
@@ -65,5 +75,6 @@ def _lines(record: Record, steps: list[Step]) -> list[str]:
         lines.append(f"By {record.who}" + (f": {record.why}" if record.why else "."))
     if sys.stdout.isatty():
         width = max(shutil.get_terminal_size().columns - 22, 30)
-        lines = [part for line in lines for part in textwrap.wrap(line, width, break_on_hyphens=False)]
+        wrapper = textwrap.TextWrapper(width, break_on_hyphens=False, break_long_words=False)  # hashes
+        lines = [part for line in lines for part in wrapper.wrap(line)]
     return [f"{'' if n else clock.local(record.at):19}  {line}" for n, line in enumerate(lines)]

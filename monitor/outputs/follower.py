@@ -4,6 +4,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 
 from monitor.errors import NirwatchError
 from monitor.workflows.site import Site
@@ -34,7 +35,9 @@ class Output(ABC):
         """Send a stretch of the records in between, and return the seq of its last."""
 
     def delivered(self, seq: int) -> None:
-        positions.advance(self.site.db, self.name, seq)
+        """On a full disk the follower goes on from memory, or it would deliver the same again and again."""
+        with suppress(StorageError):
+            positions.advance(self.site.db, self.name, seq)
 
     def interrupt(self) -> None:  # noqa: B027
         """Called from another thread, to end a delivery that is taking too long."""

@@ -47,7 +47,6 @@ class Story:
         self.sample, self.sample_id = sample, archive.sample_id
         self._logged = {one.id: record for one, record in trace.scans(self._db, sample, self.sample_id)}
         self.scans = results.by_id(self._db, list(self._logged))
-        self._amendments = trace.amendments(self._db, list(self._logged))
         self._rulings = trace.rulings(self._db, sample, self.sample_id)
         self._requests = lab.requests_of(self._db, [sample])
 
@@ -128,7 +127,9 @@ class Story:
             yield Step(self._logged[result.id], "result", lines)
 
     def _amended(self) -> Iterator[Step]:
-        return (self._as_recorded(record, "amendment") for _, record in self._amendments)
+        for amendment, record in trace.amendments(self._db, self.sample):
+            if amendment.result in self._logged or amendment.replacement in self._logged:
+                yield self._as_recorded(record, "amendment")
 
     def _episodes(self) -> Iterator[Step]:
         for member, record in trace.memberships(self._db, self.sample):

@@ -56,6 +56,8 @@ class Filter:
             where.append(result.measured_at >= self.since)
         if self.until:
             where.append(result.measured_at < self.until)
+        if self.withdrawn:  # a quicker test first
+            where.append(result.model.in_(select(withdrawal.version)))
         if self.referenced:
             where.append(result.sample.in_(REFERENCED))
         return where + [WITHDRAWN] * self.withdrawn + [STANDS] * self.standing
@@ -72,7 +74,7 @@ def latest(db: Database, count: int, wanted: Filter | None = None) -> list[Score
     ids = select(result.id).where(*wanted.conditions()).order_by(*order).limit(count)
     if wanted.property:
         ids = ids.where(prediction.result == result.id)
-    return list(_scored(db, [result.id.in_(db.execute(ids).scalars().all()), *wanted.conditions()], order))
+    return list(_scored(db, [result.id.in_(ids.correlate(None)), *wanted.conditions()], order))
 
 
 def by_id(db: Database, ids: Sequence[int]) -> list[Scored]:

@@ -1,6 +1,6 @@
 """Whatever the log holds about one sample, with who added it, when and why."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from sqlalchemy import or_, select
 
@@ -37,8 +37,9 @@ def named_at(db: Database, sample_id: str, seq: int) -> int | None:
     return last and last.sample
 
 
-def amendments(db: Database, ids: Sequence[int]) -> list[Stamped[Amendment]]:
-    """Those that ended these results, and those that made them."""
+def amendments(db: Database, sample: int) -> list[Stamped[Amendment]]:
+    """Those that ended its results, and those that made them."""
+    ids = select(result.id).where(result.sample == sample)
     return db.stamped(Amendment, or_(amendment.result.in_(ids), amendment.replacement.in_(ids)))
 
 

@@ -1,4 +1,5 @@
 import hashlib
+from dataclasses import replace
 
 from monitor.workflows.learning import learn
 from tests.plant import material, spectrum_text
@@ -97,3 +98,12 @@ def test_an_unknown_id_is_an_error_and_a_hostile_one_stays_text(calibrated):
     assert "No result has the sample id nope" in calibrated.error("trace", "nope")
     calibrated.log(material(1, "\x1b[2J"))
     assert "\\x1b[2J000" in calibrated("trace", "\x1b[2J000")
+
+
+def test_an_inline_sample_is_abridged_for_people_but_not_for_programs(calibrated):
+    calibrated.configure("[products.default]\ninline = true")
+    data = material(30)
+    calibrated.log(replace(data, ids=("probe",) * 30), at=1.7e9 + 100)
+    told = calibrated("trace", "probe")
+    assert told.count("read from probe.csv") == 2 and "28 more results" in told
+    assert len(story(calibrated, "probe")[0]["results"]) == 30

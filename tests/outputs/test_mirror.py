@@ -170,6 +170,19 @@ def test_a_password_may_come_from_the_environment_and_a_wrong_one_is_not_repeate
     assert count(postgres, "origin") == 1
 
 
+def test_once_the_schema_is_there_a_site_needs_only_to_select_and_insert(calibrated, postgres):
+    calibrated("mirror", postgres)
+    calibrated.log(material(2))
+    url = make_url(postgres)
+    execute(postgres, f"CREATE ROLE {url.database} LOGIN PASSWORD 'p@ss/word'")
+    try:
+        execute(postgres, f"GRANT SELECT, INSERT ON ALL TABLES IN SCHEMA public TO {url.database}")
+        calibrated("mirror", url.set(username=url.database, password="p@ss/word").render_as_string(False))
+    finally:
+        execute(postgres, f"DROP OWNED BY {url.database}; DROP ROLE {url.database}")
+    assert count(postgres) == 2
+
+
 def test_without_the_driver_the_extra_is_named(plant, closed_port, monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     assert "extra `postgres`" in plant.error("mirror", f"postgresql://127.0.0.1:{closed_port}/nir")

@@ -1,12 +1,16 @@
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack, closing
 
 import pytest
 
 from monitor.outputs import Outputs, dispatch, follower
+from monitor.workflows import alarms
+from storage import database
 from storage.queries import events
 from tests.audited import eventually
 from tests.plant import material
@@ -80,3 +84,24 @@ def test_an_output_that_is_taken_out_of_the_settings_takes_its_alarm_with_it(has
     hasty.configure("")
     with Outputs(hasty.config):
         assert not folder_alarm(hasty)
+
+
+def test_a_locked_database_does_not_make_the_command_repeat_itself(hasty, monkeypatch):
+    monkeypatch.setattr(database, "PATIENCE", 0.01)
+    with Outputs(hasty.config) as outputs:
+        outputs.drain()
+    alarms.raise_(hasty.site, "disk", "Low.")
+    with closing(sqlite3.connect(hasty.site.db.path)) as other, ExitStack() as held:
+        other.execute("BEGIN IMMEDIATE")
+        outputs = held.enter_context(Outputs(hasty.config))
+        for _ in range(3):
+            outputs.drain()
+    assert (hasty.root / "pages").read_text().count("Low.") == 1
+
+
+def test_the_daemon_delivers_before_a_single_run_ends(calibrated):
+    calibrated.configure(BOTH)
+    calibrated.measure(material(3))
+    assert calibrated.start("run", "--once").wait(60) == 0
+    sent = "".join(path.read_text() for path in calibrated.root.glob("outgoing/*.csv"))
+    assert [sent.count(f",s00{n},") for n in range(3)] == [1, 1, 1]
