@@ -15,6 +15,7 @@ import numpy as np
 
 from monitor.errors import NotASampleError, UnreadableError
 from monitor.formats import limits, text
+from monitor.formats.binary import Binary
 from monitor.formats.reading import Reading, Resume
 
 __all__ = ["Reading", "Resume", "is_temporary", "load", "read"]
@@ -30,7 +31,7 @@ _SIGNATURES = re.compile(
     rb"|(?P<perkinelmer>PEPE.{40}.\0)"
     rb"|(?P<asd>(?:ASD|as[2-8]).{157}[\0-\x3d]\0)"
     rb"|(?P<other>%PDF|\x89PNG|\xff\xd8\xff|GIF8|SQLite format|tpl\0)"
-    rb"|(?P<spc>(?!PK\x03\x04).(?:K.{5}|M.)\0)"
+    rb"|(?P<spc>(?!PK\x03\x04).(?:K.{5}\0|M.[\0\xff]))"
     rb"|(?P<foss>[\x01\x02]\0)",
     re.DOTALL,
 )
@@ -62,7 +63,7 @@ def read(
         raise NotASampleError("it is a picture, a document or raw detector data, not a spectrum")
     else:
         with np.errstate(all="ignore"):  # any bits may be met as a number
-            reading = import_module(f"{__name__}.{signature.lastgroup}").read(data)
+            reading = import_module(f"{__name__}.{signature.lastgroup}").read(Binary(data, settled))
     for number, spectrum in enumerate(reading.spectra, 1):
         if not spectrum.sample_id:
             alone = len(reading.spectra) == 1

@@ -11,8 +11,7 @@ TRANSMITTANCE = 6
 RATIOS: dict[int, Signal] = {1: "reflectance", TRANSMITTANCE: "transmittance", 8: "absorbance"}
 
 
-def read(data: bytes) -> Reading:
-    file = Binary(data)
+def read(file: Binary) -> Reading:
     second, minute, hour, day, month, year = file.fields("6h", 160)
     content, first, step, number_format, points = file.fields("B4xffB4xH", 186)
     if number_format not in KINDS:
@@ -20,7 +19,7 @@ def read(data: bytes) -> Reading:
     kind = KINDS[number_format]
     y = file.points(kind, points, HEADER)
     signal = RATIOS.get(content)
-    if data[:3] != b"ASD":  # later versions store counts, whatever they say, and then the reference's
+    if file.data[:3] != b"ASD":  # later versions store counts, whatever they say, and then the reference's
         end = HEADER + points * int(kind[1])
         has_reference, note = file.fields("H16xH", end)
         if not has_reference:

@@ -12,8 +12,8 @@ from monitor.spectrum import Array
 
 
 class Binary:
-    def __init__(self, data: bytes) -> None:
-        self.data = data
+    def __init__(self, data: bytes, settled: bool) -> None:
+        self.data, self.settled = data, settled
         self.filled = len(data.rstrip(b"\0"))  # a copier may set the size first, and fill the file later
 
     def need(self, end: int) -> None:
@@ -34,9 +34,10 @@ class Binary:
         """`kind` is numpy's: f4, f8, i2 or i4."""
         limits.check_size(count)
         size = int(kind[1])
-        self.need(offset + count * size)
-        # The last bytes of a small integer are zero in their own right.
-        self.need_filled(offset + count * size - (size - 1 if kind[0] == "i" else 0))
+        self.need(end := offset + count * size)
+        if self.settled:  # no copy stays stuck at its last value, which may be zero, or a small integer
+            end -= size * (self.filled <= end - size) + (size - 1) * (kind[0] == "i")
+        self.need_filled(end)
         return np.frombuffer(self.data, f"<{kind}", count, offset).astype(float)
 
     def axis(self, count: int, offset: int) -> Array:

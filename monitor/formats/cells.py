@@ -11,7 +11,7 @@ MISSING = frozenset({"", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "#n/
 
 _PLAIN = re.compile(r"[-+]?(?:\d+(?:([.,])\d*)?|([.,])\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '\u2019])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
-_TYPOGRAPHY = str.maketrans("−–\xa0\u202f\u2009", "--   ") | {
+TYPOGRAPHY = str.maketrans("−–\xa0\u202f\u2009", "--   ") | {
     0xFEE0 + ord(character): character
     for character in "+,-.0123456789"  # as East Asian keyboards type them
 }
@@ -67,7 +67,7 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
 
 def _tidy(cell: str) -> str:
     """Properties are mostly percentages, so 12.5 % is 12.5. Excel marks text with an apostrophe."""
-    return cell.translate(_TYPOGRAPHY).strip().removeprefix("'").removesuffix("%").rstrip()
+    return cell.translate(TYPOGRAPHY).strip().removeprefix("'").removesuffix("%").rstrip()
 
 
 def _number(text: str, marks: set[str], grouping: set[str]) -> float | UnreadableError | None:

@@ -47,6 +47,7 @@ def read(head: str, body: str, stem: str, expected_end: tuple[float, ...], settl
             measured_at=about.measured_at,
             name=curve.name if len(curves) > 1 else about.name,
             instrument=about.instrument,
+            columns=dict(curve.columns),
             percent=curve.percent,
             scan=about.scan,
         )
@@ -62,7 +63,8 @@ def read(head: str, body: str, stem: str, expected_end: tuple[float, ...], settl
         whole = ended
     else:
         raise damaged(f"it states {about.points} points and holds {len(x)}")
-    return Reading(spectra if whole or settled else [], FORMAT, whole)
+    decimal = table.decimal_mark(row[1:50], delimiter) if curves[0].columns else None
+    return Reading(spectra if whole or settled else [], FORMAT, whole, decimal=decimal)
 
 
 def _numeric(first: list[str], body: str, delimiter: str) -> tuple[bool, ...]:
@@ -158,11 +160,9 @@ def _axis(values: list[float]) -> Array:
                 "its first column does not run one way, as wavelengths do; "
                 "export one spectrum to a file, with the wavelengths first"
             )
-        if abs(x[1] - x[0]) > 100 * abs(x[-1] - x[1]) / len(x):
-            raise UnreadableError(
-                f"its first point, at {x[0]:g}, lies far from the others; if that line is a header, "
-                "give it words or remove it"
-            )
+        if (point := lines.misplaced(x)) is not None:
+            remedy = "correct it" if point else "if that line is a header, give it words or remove it"
+            raise UnreadableError(f"its point at {x[point]:g} is out of line with the others; {remedy}")
         x.flags.writeable = False
         _last_axis = values, x
     return x

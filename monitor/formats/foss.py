@@ -13,13 +13,12 @@ FILE_HEADER, RECORD_HEADER, REFERENCE_VALUES, INDEX_ENTRY = 896, 256, 128, 16
 MOST_SEGMENTS, MOST_CONSTITUENTS = 7, 32
 
 
-def read(data: bytes) -> Reading:
-    file = Binary(data)
+def read(file: Binary) -> Reading:
     kind, count, deleted, points, constituents = file.fields("5H", 0)
     limits.check_size(points, count)
     padded = -(-4 * points // 128) * 128
     size = RECORD_HEADER + padded + REFERENCE_VALUES
-    records, rest = divmod(len(data) - FILE_HEADER, size + INDEX_ENTRY)
+    records, rest = divmod(len(file.data) - FILE_HEADER, size + INDEX_ENTRY)
     if rest or records not in (count, count + deleted) or constituents > MOST_CONSTITUENTS:
         raise damaged(f"its size does not fit the {count} spectra of {points} points that it states")
     x = _axis(file, points)
@@ -31,7 +30,7 @@ def read(data: bytes) -> Reading:
         y = file.points("f4", points, start + RECORD_HEADER)
         if is_deleted:
             continue
-        references = np.frombuffer(data, "<f4", len(names), start + RECORD_HEADER + padded)
+        references = np.frombuffer(file.data, "<f4", len(names), start + RECORD_HEADER + padded)
         # Zero is how the format says that the lab gave no value.
         columns = {name: str(v) if v else "" for name, v in zip(names, references, strict=True) if name}
         if day := clock(1980 + (date >> 9), date >> 5 & 15, date & 31, 0, 0):

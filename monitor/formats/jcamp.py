@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
+import numpy as np
+
 from monitor.errors import UnreadableError
 from monitor.formats import cells, labels, limits, lines
 from monitor.formats.binary import even_axis
@@ -12,11 +14,13 @@ from monitor.formats.reading import Reading, damaged
 from monitor.spectrum import Array, Spectrum
 
 Block = dict[str, str]
+Starts = dict[int, str]  # the x that opens each line, by the number of its point
 
 _LABEL = re.compile(r"\n[ \t]*##([^=\n]*)=?")
-_COMMENT = re.compile(r"\$\$.*")
+_COMMENT = re.compile(r"\$\$.*|##[ \t]*=.*")
 _OTHER_TYPE = re.compile("raman|nmr|mass|interferogram|chromatogram", re.IGNORECASE)
-_CONCENTRATION = re.compile(r"^[ (]*<?([^,<>\n]{1,80})>?,([^,\n]*),", re.MULTILINE)
+_CONCENTRATION = re.compile(r"(?:^[ (]*|\) *\()<?([^,<>\n]{1,80})>?,([^,)\n]*)", re.MULTILINE)
+_FORM = re.compile(r"(\([^()\n]*(?:\([^()\n]*\))?\)|.*)")  # such as (XY..XY) or (X++(Y..Y))
 
 _PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)"
 _PLAIN_TOKEN = re.compile(rf"{_PLAIN}(?:[Ee][-+]?\d+)?|[^\s,;]", re.ASCII)
@@ -69,9 +73,7 @@ def read(text: str, settled: bool) -> Reading:
                 measured_at=_time(block),
                 name=block.get("title", "").partition("\n")[0] or None,
                 instrument=block.get("spectrometerdatasystem", "").partition("\n")[0] or None,
-                columns={
-                    n.strip(): v.strip() for n, v in _CONCENTRATION.findall(block.get("concentrations", ""))
-                },
+                columns=_concentrations(block),
                 percent=labels.is_percent(block.get("yunits", "")),
             )
         )
@@ -108,10 +110,12 @@ def _points(block: Block) -> tuple[Array, Array]:
 
     count = int(number("npoints"))
     limits.check_size(count)
-    form, _, table = (block.get("xydata") or block.get("xypoints", "")).partition("\n")
+    _, form, table = _FORM.split(block.get("xydata") or block.get("xypoints", ""), maxsplit=1)
     limits.at_most(len(table), 100 * limits.POINTS, "characters in a block")
     if "++" in form:
-        x, y = even_axis(number("firstx"), number("lastx"), count), _ordinates(table, count)
+        x, (y, starts) = even_axis(number("firstx"), number("lastx"), count), _ordinates(table, count)
+        if len(y) == count:
+            x = _checked(x, starts)
     else:
         pairs = _plain(table.replace(";", " ").replace(",", " ").split())
         x, y = pairs[0::2] * number("xfactor", "1"), pairs[1::2]
@@ -122,15 +126,36 @@ def _points(block: Block) -> tuple[Array, Array]:
     return x, y * number("yfactor", "1")
 
 
-def _ordinates(table: str, count: int) -> Array:
-    """Each line starts with an x, which is only a check."""
-    rows = table.split("\n")
+def _ordinates(table: str, count: int) -> tuple[Array, Starts]:
     # E is an exponent, and also a packed 5. Only one reading gives the stated count.
     if not _PACKED.search(table):
-        tokens = [token for row in rows for token in _PLAIN_TOKEN.findall(row)[1:]]
-        if len(tokens) == count and "E" not in tokens and "e" not in tokens:
-            return _plain(tokens)
-    return lines.as_array(_unpacked(rows, count))
+        # Under some regional settings, writers use decimal commas. Again the count tells.
+        for text in [table] if "." in table else [table, table.replace(",", ".")]:
+            tokens, starts = list[str](), Starts()
+            for first, *values in filter(None, map(_PLAIN_TOKEN.findall, text.split("\n"))):
+                starts[len(tokens)] = first
+                tokens += values
+            if len(tokens) == count and "E" not in tokens and "e" not in tokens:
+                return _plain(tokens), starts
+    return _unpacked(table, count)
+
+
+def _checked(even: Array, starts: Starts) -> Array:
+    """The lines' own x values show an axis that is not even. XFACTOR is often wrong, so is not used."""
+    listed = lines.plain_numbers("\t".join(starts.values()), "\t")
+    if len(listed) < 3 or listed[0] == listed[-1]:
+        return even
+    at, x = np.array(list(starts)), lines.as_array(listed)
+    step = (x[-1] - x[0]) / (at[-1] - at[0])
+    if x.min() > 0 and even.min() > 0 and step * (even[1] - even[0]) < 0:
+        raise ValueError("the lines' x values run against ##FIRSTX= and ##LASTX=")
+    every_point = np.array_equal(at, np.arange(len(even)))
+    rounding = 10.0 ** -max(len(text.partition(".")[2]) for text in starts.values())
+    if np.abs(x[0] + step * at - x).max() <= max(rounding, abs(step) * (0.25 if every_point else 2)):
+        return even
+    if not every_point:
+        raise ValueError("the lines' x values are not evenly spaced, as XYDATA's must be")
+    return np.asarray(even[0] + (x - x[0]) * (even[1] - even[0]) / step)
 
 
 def _plain(tokens: list[str]) -> Array:
@@ -140,12 +165,13 @@ def _plain(tokens: list[str]) -> Array:
         raise ValueError(f"{cells.shown(tokens[error.index])} stands among the values") from None
 
 
-def _unpacked(rows: list[str], count: int) -> list[float]:
-    y: list[float] = []
+def _unpacked(table: str, count: int) -> tuple[Array, Starts]:
+    y, starts = list[float](), Starts()
     step: float | None = None  # the difference last added, if the last value came by one
-    for row in rows:
+    for first, *tokens in filter(None, map(_PACKED_TOKEN.findall, table.split("\n"))):
         repeated = step is not None  # the next line then opens with that value again, as a check
-        for token in _PACKED_TOKEN.findall(row)[1:]:
+        starts[len(y) - repeated] = first
+        for token in tokens:
             kind, lead = _LETTERS.get(token[0]) or (SQZ, token[0])
             try:
                 value = math.nan if token == "?" else float(lead + token[1:])
@@ -166,7 +192,12 @@ def _unpacked(rows: list[str], count: int) -> list[float]:
                 for _ in range(int(value) - 1):
                     y.append(y[-1] + (step or 0))
             repeated = False
-    return y
+    return lines.as_array(y), starts
+
+
+def _concentrations(block: Block) -> dict[str, str]:
+    pairs = _CONCENTRATION.findall(block.get("concentrations", "").removeprefix("(NCU)"))
+    return {name.strip(): value.strip() for name, value in pairs}
 
 
 def _time(block: Block) -> datetime | None:

@@ -15,12 +15,14 @@ _UNITS: dict[Unit, str] = {
     "um": r"\b[uµμ]m\b|\bmicron|\bmicromet",
     "cm-1": r"\bcm ?\^?[({]?[-−–⁻] ?[1¹]|\b1 ?/ ?cm\b|wave ?number|wellenzahl|nombre d.onde",
 }
-_AXIS = r"wave|\bwvl\b|\bwl\b|lambda|λ|wellenl|longueur|longitud de|lunghezza|golflengte|^x$|\bx ?axis"
+_AXIS = (
+    r"(?<!micro)wave|\bwvl\b|\bwl\b|lambda|λ|wellenl|longueur|longitud de|lunghezza|golflengte|^x$|\bx ?axis"
+)
 _LOGARITHM = r"log ?(10)? ?\(? ?1 ?/ ?[rt]\b|- ?log ?(10)? ?\(? ?[rt]\b"
 _SIGNALS: dict[Signal, str] = {
-    "absorbance": r"absorb[ae]n|\babsorption|\babs\b|extinktion|optical density|^a$",
-    "reflectance": r"\br[eé]fle(ct|kt|xion)|\brefl\b|% ?r\b|\br ?[(\[]?%|^r$",
-    "transmittance": r"\btransmi|^trans\b\W*$|% ?t\b|\bt ?[(\[]?%|^t$",
+    "absorbance": r"a[bs]sorb[ae]n|\babsorption|\babs\b|extinktion|optical density|^a$",
+    "reflectance": r"\br[eé]fle(ct|kt|xion)|\brefl\b|\briflet|\bremission|% ?r\b|\br ?[(\[]?%|^r$",
+    "transmittance": r"\btran?smi|^trans\b\W*$|% ?t\b|\bt ?[(\[]?%|^t$",
     "kubelka-munk": r"kubelka|^k[-/]?m$|^f\(r\)$",
 }
 _NO_SAMPLE = r"interferogram|single[ -]?(beam|channel)|background|\begy\b"
@@ -45,7 +47,16 @@ def signal(label: str) -> Signal | None:
 
 
 def is_percent(label: str) -> bool:
-    return _says(r"%|percent", label)
+    return _says(r"%|percent|\bpct\b", label)
+
+
+def is_time(label: str) -> bool:
+    return _says(r"^(elapsed |run ?)?(time|zeit|temps|seconds|minutes)\b", label)
+
+
+def is_spread(label: str) -> bool:
+    """Such as the standard deviation that some exports put beside the mean of several scans."""
+    return signal(label) is not None and _says(r"\b(sd|std ?(dev)?|stdev|deviation|error)\W*$", label)
 
 
 def is_raw(label: str) -> bool:

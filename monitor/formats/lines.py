@@ -148,3 +148,16 @@ def is_ordered(x: Array) -> bool:
         return False
     steps = np.diff(x) * np.sign(x[-1] - x[0])
     return bool((steps > 0).mean() >= 0.95 and -steps.min() < abs(x[-1] - x[0]) / 4)
+
+
+def misplaced(x: Array) -> int | None:
+    """The index of a mistyped point. Where detectors overlap, the axis steps back but does not also leap."""
+    steps = np.diff(x) * np.sign(x[-1] - x[0])
+    for n in np.flatnonzero(steps <= 0).tolist():
+        for leap, beyond, point in (n - 1, n - 2, n), (n + 1, n + 2, n + 1):
+            if 0 <= beyond < len(steps) and steps[leap] > max(1.5 * steps[beyond], -steps[n]):
+                return int(point)
+    for end, neighbour in (0, 1), (-1, -2):
+        if steps[end] > 100 * abs(x[neighbour] - x[-1 - end]) / len(x):
+            return end % len(x)
+    return None

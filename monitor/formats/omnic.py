@@ -23,8 +23,7 @@ IN_PERCENT = (11, 16)
 OTHERS = {15: "a single-beam spectrum", 22: "an interferogram", 31: "a Raman spectrum"}
 
 
-def read(data: bytes) -> Reading:
-    file = Binary(data)
+def read(file: Binary) -> Reading:
     count, seconds = file.fields("HI", 294)
     entries = [file.fields("BxII", 304 + 16 * n) for n in range(count)]
     headers, blocks = ([entry[1:] for entry in entries if entry[0] == key] for key in (HEADER, VALUES))

@@ -27,8 +27,7 @@ SUPERSEDED = 0x40000000  # a result as it was before OPUS processed it
 MOST_BLOCKS = 1000
 
 
-def read(data: bytes) -> Reading:
-    file = Binary(data)
+def read(file: Binary) -> Reading:
     blocks, superseded = _blocks(file)
     arrays = [block for block in blocks if block.is_data() or block.is_data_series()]
     results = [

@@ -17,8 +17,7 @@ _TIME = re.compile(
 )
 
 
-def read(data: bytes) -> Reading:
-    file = Binary(data)
+def read(file: Binary) -> Reading:
     members = _members(file)
 
     def text(member: int) -> str:
@@ -37,7 +36,7 @@ def read(data: bytes) -> Reading:
         y,
         unit,
         signal,
-        measured_at=_created(data[members.get(HISTORY, slice(0))]),
+        measured_at=_created(file.data[members.get(HISTORY, slice(0))]),
         name=text(NAME) or None,
         percent=labels.is_percent(text(Y_UNIT)),
     )

@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
+import numpy as np
+
 from monitor.errors import UnreadableError
 from monitor.formats import cells, labels, limits, lines, table
 from monitor.formats.reading import Reading
-from monitor.formats.wavelengths import Header, header_of
+from monitor.formats.wavelengths import Header, header_of, not_a_wavelength
 from monitor.spectrum import Array, Spectrum
 
 FORMAT = "table"
@@ -21,6 +23,7 @@ INSTRUMENT_HEADERS = (
     "numéro de série instrument",
 )
 SUMMARIES = frozenset({"total", "grandtotal", "sum", "mean", "average", "stdev", "stddev"})
+_SPOILT = re.compile(r"^#|\d.*\d")
 _THOUSANDS = re.compile(r"\D*[1-9]\d?([.,])\d{3}\D*")
 
 
@@ -28,6 +31,8 @@ def read(
     header: Header, header_line: int, body: str, first: int, stem: str, settled: bool
 ) -> tuple[Reading, bool]:
     """The rows of a `body` that starts `first` lines below the header, and whether that holds to the end."""
+    if header.fault:
+        raise UnreadableError(header.fault)
     whole = not body[body.rfind("\n") + 1 :].strip()
     if not (whole or settled):
         body = body[: body.rfind("\n") + 1]
@@ -58,6 +63,7 @@ def read(
         limits.check_size(len(y), len(found) + 1)
         found.append((line - header_line, [table.tidy(cell) for cell in others], y))
     if found:
+        _check_neighbours(header, found)
         reading.spectra = _spectra(header, found, stem)
         sample = lines.split(body[: 40 * len(names)].lstrip("\n").partition("\n")[0], header.delimiter)
         reading.decimal = table.decimal_mark([cell.strip() for cell in sample[span][:50]], header.delimiter)
@@ -94,6 +100,23 @@ def _check_thousands(title: str, decimal: str | None) -> None:
         raise UnreadableError(
             f"the wavelength {cells.shown(title)} seems to have a thousands separator; remove those"
         )
+
+
+def _check_neighbours(header: Header, found: list[tuple[int, list[str], Array]]) -> None:
+    """If the first or last wavelength is blank or mistyped, only the values below it show what it was."""
+    start, stop = header.span.start, header.span.stop
+    for column, among_others, end in (start - 1, start - 1, 0), (stop, start, -1):
+        name = header.names[column] if 0 <= column < len(header.names) else None
+        spoilt = name is not None and (cells.is_missing(name) or _SPOILT.search(name))
+        if spoilt and all(_continues(others[among_others], y, end) for _, others, y in found[:20]):
+            raise UnreadableError(not_a_wavelength(header.names, column))
+
+
+def _continues(cell: str, y: Array, end: int) -> bool:
+    value = lines.value_of(cell)
+    if value is None or value.is_integer():
+        return False
+    return bool(abs(value - y[end]) <= 3 * np.abs(np.diff(y)).max())
 
 
 def _header_again(row: list[str], header: Header) -> Header | None:

@@ -14,8 +14,9 @@ from monitor.formats.cells import key
 # Best first.
 ID_HEADERS = (
     *("sample id", "sample no", "sample number", "sample nr", "sample code", "sample name", "sample"),
+    *("sample identifier", "sample label", "sample ref", "identifier", "probennummer"),
     *("id", "lab id", "lab no", "probe", "proben id", "proben nr", "probenname", "échantillon", "muestra"),
-    *("name", "file name", "file", "spectrum"),
+    *("name", "file name", "file", "spectrum", "spectrum name", "unnamed: 0"),
 )
 _UNIT_IN_BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]\s*$")
 _UNIT = re.compile(r"|[-%]|[(\[][^()\[\]]*[)\]]|%\D*|\D+/(100 ?)?\D+|units?|nm|a\.?u\.?", re.IGNORECASE)

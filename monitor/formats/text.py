@@ -2,12 +2,15 @@
 
 import re
 import zlib
-from itertools import islice
+from itertools import dropwhile, islice
+
+import numpy as np
 
 from monitor.errors import NotASampleError, UnreadableError
-from monitor.formats import columns, limits, lines, rows
+from monitor.formats import columns, labels, limits, lines, preamble, rows, table
 from monitor.formats.reading import Reading, Resume
 from monitor.formats.wavelengths import Header, header_in
+from monitor.spectrum import Array
 
 _JCAMP = re.compile(r"\s*+(?:[#$].*+\s++){0,20}?## ?(?:TITLE|JCAMP[-_ ]?DX) *=", re.IGNORECASE)
 _NOT_ASCII = bytes(range(128, 256))
@@ -15,6 +18,7 @@ _LINE_END = re.compile(rb"\r{0,2}\n|\r")
 _TIMESTAMP = re.compile(r"^.{0,24}\d\d:\d\d:\d\d", re.MULTILINE)
 _LOG_NAME = re.compile(r"(?<![a-z])log(?![a-z])|log\.\w+$", re.IGNORECASE)
 _NOTE_NAME = re.compile(r"^[^.]*$|\.(txt|md|ini|cfg|conf|toml|ya?ml|json|xml|html?|bat|sh)$", re.IGNORECASE)
+_WAVELENGTH_FIRST = re.compile(r"\W*[12]?\d{3,4}\b")
 _DATA = re.compile(r"\d[.,]\d|\d[\s,;]+\d|[\w+/]{40}|[\0-\x08]")
 
 
@@ -57,12 +61,11 @@ def _read(
         end = text.find("\n", start) + 1 or len(text)
         header = header_in(text[start:end].rstrip("\n")) if end - start > 20 else None
         if header and not _names_columns(header, text, end):
-            first = resume.lines + 1 if resume else 1
-            reading, holds = rows.read(header, line, text[end:], first, stem, settled)
-            if not (reading.spectra or reading.problems or resume) and reading.whole:
-                raise NotASampleError("it has a header and no rows yet")
-            return reading, line if holds else 0
-        if columns.POINTS.match(text, start) and not name.lower().endswith(".log"):
+            about = preamble.parse(text[:start])
+            return _rows(
+                header.labelled(about.x_label, about.y_label), line, text[end:], stem, settled, resume
+            )
+        if columns.POINTS.match(text, start) and not _is_log(name, text[start:end]):
             return columns.read(text[:start], text[start:], stem, expected_end, settled), 0
         if end == len(text):
             break
@@ -70,16 +73,55 @@ def _read(
     raise _no_spectrum(text, name)
 
 
+def _rows(
+    header: Header, line: int, body: str, stem: str, settled: bool, resume: Resume | None
+) -> tuple[Reading, int]:
+    below = body[: body.find("\n") + 1]
+    if units := _units_in(below, header):
+        header, line, body = header.labelled(units, units), line + 1, body[len(below) :]
+    reading, holds = rows.read(header, line, body, resume.lines + 1 if resume else 1, stem, settled)
+    has_rows = bool(reading.spectra or reading.problems or resume)
+    if reading.whole and not has_rows:
+        raise NotASampleError("it has a header and no rows yet")
+    return reading, line if holds and has_rows else 0
+
+
+def _units_in(line: str, header: Header) -> str | None:
+    """The unit or signal that the line under the header gives to the wavelengths' columns."""
+    words = {table.tidy(cell) for cell in lines.split(line, header.delimiter)[header.span]} - {""}
+    return next(
+        (word for word in words if len(words) == 1 and (labels.unit(word) or labels.signal(word))), None
+    )
+
+
+def _is_log(name: str, first_point: str) -> bool:
+    """A .log file with columns of numbers, unless the first could be a wavelength or a wavenumber."""
+    return name.lower().endswith(".log") and not _WAVELENGTH_FIRST.match(first_point)
+
+
 def _names_columns(header: Header, text: str, end: int) -> bool:
     """Whether its numbers are those of samples, or their first values, with the wavelengths down the side."""
-    numbered = header.span.start == 1 and not header.names[0] and header.x.min() < 100
-    if not (header.span.start == 0 or header.ids_first or numbered) or not columns.POINTS.match(text, end):
+    x, start = header.x, header.span.start
+    # As in corn01, corn02 or S101, S102. No spectrum in steps of 1 nm is so short.
+    counts = start == 1 and not (x % 1).any() and (x.min() < 100 or np.ptp(x) == len(x) - 1 < 100)
+    if not (start == 0 or header.ids_first or counts):
         return False
-    below = islice(lines.cell_rows(text[end : end + 40 * end], header.delimiter), 20)
-    side = lines.as_array([lines.value_of(row[0]) or 0 for _, row in below])
+    side = _side(text[end : end + 100 * end], header.delimiter)
     if len(side) < limits.FEWEST_POINTS or not lines.is_ordered(side):
         return False
-    return bool(side.min() >= 100 or (header.x.min() < 100 and side.min() > 0.1 and (side % 1).any()))
+    if counts and not header.ids_first and (header.names[0] or x.min() >= 100):
+        # Sample numbers down the side may rise too, but by one, or unevenly.
+        steps = np.abs(np.diff(side))
+        if (steps == 1).any() or steps.max() > 1.2 * steps.min():
+            return False
+    return bool(side.min() >= 100 or (x.min() < 100 and side.min() > 0.1 and (side % 1).any()))
+
+
+def _side(text: str, delimiter: str) -> Array:
+    """The first numbers of the first column, below any rows of properties."""
+    column = (lines.value_of(row[0]) for _, row in islice(lines.cell_rows(text, delimiter), 50))
+    numbers = dropwhile(lambda value: value is None, column)
+    return lines.as_array([value or 0 for value in islice(numbers, 20)])
 
 
 def _resume(data: bytes, head_lines: int, before: Resume | None) -> Resume | None:
@@ -111,5 +153,5 @@ def _no_spectrum(text: str, name: str) -> UnreadableError:
         return NotASampleError("it is a log or a note, not a spectrum")
     return UnreadableError(
         "no spectrum was found in it; export it as JCAMP-DX, as two columns of numbers, "
-        "or as a table with a column per wavelength headed by its number"
+        "or as a table with a column per wavelength headed by its number, in order"
     )
