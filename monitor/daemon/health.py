@@ -36,11 +36,6 @@ class Health:
     def clear(self, key: str, text: str) -> None:
         self._change(Alarm(chain.text(key), "cleared", chain.text(text)))
 
-    def notice(self, key: str, text: str) -> None:
-        """An alarm that a person clears, so it may be raised again at any time."""
-        self._is_open.pop(chain.text(key), None)
-        self.raise_(key, text)
-
     @contextmanager
     def storing(self, who: str) -> Iterator[None]:
         """A failure of the database ends the block quietly. If it lasts, it is an alarm."""

@@ -1,5 +1,6 @@
 """Tables that the lab drops in a folder, imported as `lab import` would."""
 
+import math
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -7,9 +8,9 @@ from pathlib import Path
 from monitor.daemon.health import Health
 from monitor.daemon.limits import Limits
 from monitor.daemon.worker import Worker
-from monitor.errors import NirwatchError
 from monitor.folder import NO_MARK, Seen
-from monitor.workflows import references
+from monitor.workflows import alarms, ingest, references
+from monitor.workflows.references import Report
 from monitor.workflows.site import Site
 from storage import chain
 from storage.errors import StorageError
@@ -34,7 +35,8 @@ class Inbox(Worker):
     ) -> None:
         super().__init__("inbox", root, site, health, limits, once)
         self._is_behind = is_behind
-        self._retried_at = -limits.retry
+        self._reviewed_at = -math.inf
+        self._tried_at: dict[str, float] = {}
 
     def turn(self) -> None:
         if self._is_behind():  # a value would miss its spectrum, or meet an older one with the same id
@@ -49,52 +51,57 @@ class Inbox(Worker):
                 try:
                     self._take(seen)
                 except StorageError:
-                    self.folder.again(seen, self.limits.tick)
-                    self.unsettled.add(seen.path)
+                    self.come_back_to(seen, self.limits.tick)
                     raise
                 finally:
                     self.done_reading()
 
     def _progress(self) -> str:
+        """Changes with each new result."""
         return str(self.site.db.next_id(Result))
 
     def _retry_early_tables(self) -> None:
-        if time.monotonic() - self._retried_at >= self.limits.retry:
-            self._retried_at = time.monotonic()
-            early = self.ledger.refused(unless_under=self._progress())
-            self.ledger.put(
-                [e._replace(refused_under=None) for e in early if time.time() - e.modified > EARLY]
-            )
-            fresh = [entry for entry in early if time.time() - entry.modified <= EARLY]
-            self.folder.put_back(Seen(entry.modified, entry.path, entry.mark, -1e9) for entry in fresh)
+        """Ever less often: most unknown ids are of samples that will never be scanned."""
+        if time.monotonic() - self._reviewed_at < self.limits.retry:
+            return
+        self._reviewed_at, now = time.monotonic(), time.time()
+        for entry in self.ledger.refused(unless_under=self._progress()):
+            if (age := now - entry.modified) > EARLY:
+                self.ledger.put([entry._replace(refused_under=None)])
+                self._tried_at.pop(entry.path, None)
+            elif now - self._tried_at.get(entry.path, 0) > age / 4:
+                self._tried_at[entry.path] = now
+                self.folder.put_back([Seen(entry.modified, entry.path, entry.mark, -math.inf)])
 
     def _take(self, seen: Seen) -> None:
+        """In the ledger, a table's time is that of its arrival."""
         before, progress = self.ledger.get([seen.path]).get(seen.path), self._progress()
         name, mark = chain.text(seen.path), seen.mark
-        is_retry = before is not None and before.mark == seen.mark
+        outcome: Report | Exception
         try:
             if (copy := self.copy(seen)) is None:
                 return
             if not copy.settled:
-                self.await_settling(copy.seen)
+                self.come_back_to(copy.seen)
                 return
-            report = references.import_table(self.site, copy.data, name)
+            outcome = references.import_table(self.site, copy.data, name)
         except StorageError:
             raise
         except Exception as error:
-            if isinstance(error.__cause__, OSError):
-                is_retry, mark = before is not None and before.mark == NO_MARK, NO_MARK
-            if not is_retry:
-                cause = (
-                    str(error).removeprefix(f"{name}: ") if isinstance(error, NirwatchError) else repr(error)
-                )
-                text = f"The lab's table {name} was not imported: {cause.rstrip('.')}."
-                self.health.notice(f"notice:inbox:{name}", text)
-            is_complete = False
-        else:
-            if not is_retry or report.accepted or report.held:
-                self.site.record("inbox", f"{name}: {' '.join(report.lines())}")
-            self.health.clear(f"notice:inbox:{name}", f"The lab's table {name} has been imported.")
-            is_complete = not report.unknown
-        arrived = before.modified if before and is_retry else time.time()
-        self.ledger.put([Entry(seen.path, mark, arrived, None, None if is_complete else progress)])
+            outcome, mark = error, NO_MARK if isinstance(error.__cause__, OSError) else mark
+        retried = before if before and before.mark == mark else None
+        may_be_early = isinstance(outcome, Exception) or bool(outcome.unknown)
+        arrived = retried.modified if retried else time.time()
+        with self.site.db.writing():
+            self._tell(name, outcome, is_retry=retried is not None)
+            self.ledger.put([Entry(seen.path, mark, arrived, None, progress if may_be_early else None)])
+
+    def _tell(self, name: str, outcome: Report | Exception, is_retry: bool) -> None:
+        key = f"notice:inbox:{name}"
+        if isinstance(outcome, Report):
+            if outcome.accepted or outcome.held or not is_retry:
+                self.site.record("inbox", f"{name}: {' '.join(outcome.lines())}")
+            alarms.clear(self.site, key, f"The lab's table {name} has been imported.")
+        elif not is_retry:
+            cause = ingest.reason_for(outcome).removeprefix(f"{name}: ").rstrip(".")
+            alarms.raise_(self.site, key, f"The lab's table {name} was not imported: {cause}.")

@@ -44,11 +44,9 @@ class Learner:
             self._collect(self._process, now - self._asked_at)
         elif self._due_since is None:
             self._rest(now)
-        elif is_behind:
-            self._due_since = now
-        elif now >= self._not_before and (
-            now - self._changed_at >= LULL * tick or now - self._due_since >= LONGEST_WAIT * tick
-        ):
+        elif is_behind or now < self._not_before:
+            return
+        elif now - self._changed_at >= LULL * tick or now - self._due_since >= LONGEST_WAIT * tick:
             self._ask(now)
 
     def stop(self) -> None:
@@ -80,8 +78,8 @@ class Learner:
         try:
             failure = process.answers.get_nowait()
         except Empty:
-            if waited > self._limits.learning:
-                self._fail(f"it took more than {self._limits.learning:g} s")
+            if waited > self._limits.learning_step:
+                self._fail(f"it took more than {self._limits.learning_step:g} s")
             return
         if failure:
             self._fail(failure)

@@ -139,6 +139,7 @@ class Daemon:
                 self.health.clear(key, f"{worker.title} can be read again.")
         conditions.watch_disk(self.site, self.health, self.limits.low_disk_bytes)
         with self.health.storing("settings"):
+            conditions.watch_clock(self.site, self.health)
             if not self.is_behind():
                 conditions.watch_silence(self.site, self.health, self._started_at)
                 self._tell_of_late_spectra()

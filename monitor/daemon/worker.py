@@ -1,7 +1,9 @@
 """A thread that works through one folder. A call on a dead share may never return, so no other goes there."""
 
+import math
 import os
 import time
+from abc import ABC, abstractmethod
 from itertools import islice
 from pathlib import Path
 from threading import Thread
@@ -16,31 +18,36 @@ from storage.heartbeat import Page
 from storage.ledger import Ledger
 
 STRIKES = 3  # one may be chance: the daemon can be killed at any moment
-GRACE = 2.0  # seconds that a folder has to answer in, at the exit
+GRACE = 2.0  # ticks that a folder has to answer in, at the exit
 
 
-class Worker(Thread):
+class SetAsideError(NirwatchError):
+    """Reading the file has ended the process, time after time."""
+
+
+class Worker(Thread, ABC):
     title: str  # of the folder, for people
 
     def __init__(self, name: str, root: Path, site: Site, health: Health, limits: Limits, once: bool) -> None:
         super().__init__(name=name, daemon=True)
         self.root, self.site, self.health, self.limits, self.once = root, site, health, limits, once
         self.failure: BaseException | None = None
+        self.is_stopping = False
         self.active_at = time.monotonic()
         self.ledger = Ledger(site.db, root)
         self.folder = Folder(root, self.ledger.marks(), formats.is_temporary, limits.settle, limits.tick)
         self.folder.scanner.mounted = self.ledger.mounted
         self.folder.scanner.keep_an_eye_on(entry.path for entry in reversed(self.ledger.newest(RECENT)))
-        self.unsettled: set[str] = set()  # what `once` waits for
-        self.is_stopping = False
-        self._caught_up_at: float | None = None
+        self._unsettled: dict[str, float] = {}  # with the time of their last change
+        self._deadline = math.inf
+        # It names the file that is being read, so the next start knows which one a crash is owed to.
         self._page = Page(site.db.path, name)
         strikes, _, path = self._page.read().partition(b" ")
         self._strikes = {os.fsdecode(path): int(strikes)} if path and strikes.isdigit() else {}
 
+    @abstractmethod
     def turn(self) -> None:
-        """Wait a little for files, and deal with some."""
-        raise NotImplementedError
+        """Wait a little for files, and deal with some. What fails for the database's sake is tried again."""
 
     @property
     def has_work_in_hand(self) -> bool:
@@ -53,12 +60,20 @@ class Worker(Thread):
         return self.is_alive() and not self.outage and self.folder.is_behind
 
     @property
+    def is_stuck(self) -> bool:
+        """By a fault of its own."""
+        is_working = self.is_alive() and self.folder.asked_at is None
+        return (
+            is_working and time.monotonic() - max(self.active_at, self.folder.answered_at) > self.limits.stuck
+        )
+
+    @property
     def outage(self) -> str | None:
         """Why nothing comes from the folder."""
         if self._unanswered() > self.limits.no_answer:
             return f"{self.title} {self.root} does not answer; check the network and the PC that shares it."
-        if self.folder.away:
-            return f"{self.title} {self.root} is away ({self.folder.away}); create, mount or share it again."
+        if cause := self.folder.away:
+            return f"{self.title} {self.root} is away ({cause}); create, mount or share it again."
         return None
 
     @property
@@ -68,16 +83,10 @@ class Worker(Thread):
             return f"{self.title} {self.root} has sub-folders that cannot be read: {names}; let nirwatch in."
         return self.outage
 
-    @property
-    def is_stuck(self) -> bool:
-        """By a fault of its own."""
-        is_working = self.is_alive() and self.folder.asked_at is None
-        return is_working and time.monotonic() - self.active_at > self.limits.stuck
-
     def stop(self) -> None:
         self.is_stopping = True
         self.folder.interrupt()
-        while self.is_alive() and self._unanswered() < GRACE and not self.is_stuck:
+        while self.is_alive() and self._unanswered() < GRACE * self.limits.tick and not self.is_stuck:
             self.join(0.05)
         if self.is_alive() and not self.is_stuck:  # the folder is to blame, not the file
             with Page(self.site.db.path, self.name) as page:
@@ -99,39 +108,38 @@ class Worker(Thread):
             self.folder.close()
 
     def copy(self, seen: Seen) -> Copy | None:
-        """Raises the reason if the file is there and is not to be read. Call `done_reading` afterwards."""
-        self.unsettled.discard(seen.path)
+        """None if it has gone or will come again. Raises the reason if it cannot be read.
+
+        Until `done_reading`, or the next copy, a crash counts against it.
+        """
+        self._unsettled.pop(seen.path, None)
         if (strikes := self._strikes.get(seen.path, 0)) >= STRIKES:
-            del self._strikes[seen.path]
-            reason = (
-                f"reading it ended nirwatch {STRIKES} times, so it is set aside; check it and save it again"
+            self._strikes.clear()
+            raise SetAsideError(
+                f"reading it ended nirwatch {STRIKES} times, so it is set aside; save it again"
             )
-            self.health.notice(f"notice:set aside:{seen.path}", f"{seen.path}: {reason}.")
-            raise NirwatchError(reason)
         self._page.write(b"%d %b" % (strikes + 1, os.fsencode(seen.path)))
         try:
             return self.folder.copy(seen, formats.load)
         except NirwatchError as error:
-            if not isinstance(error.__cause__, OSError):
-                raise
-            if not self.folder.has(seen.path):
+            is_shut = isinstance(error.__cause__, OSError)  # on Windows, a writer keeps readers out
+            if is_shut and not self.folder.has(seen.path):
                 self.folder.lose(seen)
-            elif time.monotonic() - seen.since < self.limits.settle:  # on Windows, a writer keeps readers out
-                self.folder.again(seen, self.limits.tick / 4)
-                self.unsettled.add(seen.path)
+            elif time.monotonic() - seen.since < self.limits.settle:
+                self.come_back_to(seen, self.limits.tick / 4)
             else:
-                self.folder.again(seen, self.limits.retry)
+                if is_shut:
+                    self.folder.again(seen, self.limits.retry)
                 raise
             return None
-        finally:
-            self.active_at = time.monotonic()
 
     def done_reading(self) -> None:
         self._page.write(b"")
 
-    def await_settling(self, seen: Seen) -> None:
-        self.folder.again(seen)
-        self.unsettled.add(seen.path)
+    def come_back_to(self, seen: Seen, after: float | None = None) -> None:
+        """Once it has settled, unless `after` says when. `run --once` waits for that."""
+        self.folder.again(seen, after)
+        self._unsettled[seen.path] = seen.since
 
     def _unanswered(self) -> float:
         asked_at = self.folder.asked_at
@@ -144,21 +152,20 @@ class Worker(Thread):
             return not self.has_work_in_hand
         if not folder.scanner.has_swept or folder.is_behind:
             return False
-        self._caught_up_at = self._caught_up_at or time.monotonic()
-        is_overdue = time.monotonic() - self._caught_up_at > 3 * self.limits.settle
-        return is_overdue or not (folder.backlog or self.unsettled)
+        self._deadline = min(self._deadline, time.monotonic() + 2 * self.limits.settle)
+        changes = [*self._unsettled.values(), *(seen.since for seen in folder.fresh)]
+        return all(since > self._deadline for since in changes)
 
     def _keep_ledger(self) -> None:
         scanner = self.folder.scanner
+        if scanner.identity and (self.ledger.is_new or scanner.mounted != self.ledger.mounted):
+            with self.health.storing(f"{self.name} ledger"):
+                self.ledger.note_folder(scanner.mounted)
         if scanner.has_lost_files:
             with self.health.storing(f"{self.name} ledger"):
                 entries, gone = self.ledger.marks(), []
                 while paths := [path for path, _ in islice(entries, 5000)]:
-                    gone += [
-                        p for p, mark in zip(paths, scanner.marks.of(paths), strict=True) if mark == NO_MARK
-                    ]
+                    marks = scanner.marks.of(paths)
+                    gone += [path for path, mark in zip(paths, marks, strict=True) if mark == NO_MARK]
                 self.ledger.forget(gone)
                 scanner.has_lost_files = False
-        if scanner.identity and (self.ledger.is_new or scanner.mounted != self.ledger.mounted):
-            with self.health.storing(f"{self.name} ledger"):
-                self.ledger.note_folder(scanner.mounted)

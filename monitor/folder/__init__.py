@@ -42,6 +42,7 @@ class Folder:
         self.away: str | None = None  # why
         self.is_surveyed = False  # what was there at the start has been found
         self.asked_at: float | None = None  # while a call to the file system has not returned
+        self.answered_at = 0.0
         self._settle, self._tick = settle, tick
         self._wakeups = Wakeups(root)
         self._observed: tuple[int, int] | None = None
@@ -56,8 +57,13 @@ class Folder:
         return len(self._backlog) + len(self._new) + len(self.scanner.found)
 
     @property
+    def fresh(self) -> list[Seen]:
+        """The files that wait, but for the backlog."""
+        return [*self._new.values(), *self.scanner.found]
+
+    @property
     def is_behind(self) -> bool:
-        return not self.away and (not self.is_surveyed or bool(self._backlog) or len(self._new) > FEW)
+        return not self.away and (not self.is_surveyed or bool(self._backlog))
 
     def watch(self, only_new: bool = False) -> None:
         """Take in what has changed. If no file is due, wait a little for one."""
@@ -70,7 +76,14 @@ class Folder:
                 if path.endswith("/"):
                     self.scanner.list_soon(path)
                     self._next_look = min(self._next_look, now)
-                elif status := self.scanner.look(path):
+                elif (status := self.scanner.look(path)) is None:
+                    continue
+                elif (
+                    len(paths) > FEW and time.time() - status.st_mtime > self._settle
+                ):  # an archive, copied in
+                    self.scanner.marks[path] = mark_of(status)
+                    self.put_back([seen_now(path, status)])
+                else:
                     self._put_first(seen_now(path, status))
             if not (paths and self._new) or now > self._next_look + self._tick:
                 self._scan()
@@ -115,7 +128,8 @@ class Folder:
 
     def again(self, seen: Seen, after: float | None = None) -> None:
         """Hand it out again: `after` so many seconds, or else once it has settled."""
-        when = seen.since + self._settle if after is None else time.monotonic() + after
+        now = time.monotonic()
+        when = max(seen.since + self._settle, now) if after is None else now + after
         self._awaited[seen.path] = seen
         # Files that settle at about the same time share a batch.
         heapq.heappush(self._later, (math.ceil(4 * when / self._tick) * self._tick / 4, seen))
@@ -169,4 +183,5 @@ class Folder:
         try:
             yield
         finally:
+            self.answered_at = time.monotonic()
             self.asked_at = None

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
 
+import numpy as np
+
 from monitor.errors import NirwatchError, NotASampleError
 from monitor.formats import Resume
 from monitor.spectrum import Array
@@ -13,13 +15,16 @@ from monitor.workflows.scans import File, Scan
 from monitor.workflows.site import Site
 from storage import clock
 from storage.queries import results, spectra
+from storage.queries.common import STANDS, columns
 from storage.queries.results import Scored
-from storage.records import Event, Refusal, Row
+from storage.records import Event, Refusal, Result, Row
 
 # This many bad scans in a row is the instrument, not the operator.
 BAD_RUN = 3
 
 Outcome = Literal["done", "waiting", "refused"]
+
+_result = columns(Result)
 
 
 @dataclass(slots=True)
@@ -30,22 +35,19 @@ class Batch:
     refusals: list[Refusal] = field(default_factory=list)
     ends: tuple[float, ...] = ()  # where a whole text file may end
 
+    def __len__(self) -> int:
+        return len(self.scans) + len(self.refusals)
+
     def add(self, site: Site, file: File) -> tuple[Outcome, Resume | None]:
         """A file that is `waiting` must be added again once it has changed or settled."""
         try:
             contents = scans.read(site.settings, file, self.ends)
-        except NirwatchError as error:
+        except Exception as error:
             if not file.settled:
                 return "waiting", file.resume
             if isinstance(error, NotASampleError):
                 return "done", None
-            self.refusals.append(scans.refusal(file, error))
-            return "refused", None
-        except Exception as fault:
-            if not file.settled:
-                return "waiting", file.resume
-            reason = f"its reader failed ({fault!r}), so it is set aside; export it in another format"
-            self.refusals.append(scans.refusal(file, reason))
+            self.refusals.append(scans.refusal(file, reason_for(error)))
             return "refused", None
         self.scans += contents.scans
         self.refusals += contents.refusals
@@ -57,6 +59,13 @@ class Logged:
     results: list[Scored] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)  # those that were on record already included
     points: Array | None = None  # of the last spectrum that gave a result
+
+
+def reason_for(error: Exception) -> str:
+    """A fault of ours that one file brings out must cost only that file."""
+    if isinstance(error, NirwatchError):
+        return str(error)
+    return f"nirwatch failed on it ({error!r}), so it is set aside; export it in another format"
 
 
 def ends(site: Site, x: Array | None) -> tuple[float, ...]:
@@ -73,8 +82,10 @@ def log(site: Site, batch: Batch) -> Logged:
     """Scoring is inside the transaction, so that no result comes from a model that has been withdrawn."""
     logged = Logged([], list(batch.refusals))
     with site.db.writing():
+        new = _new(site, batch.scans)
+        _void_unfinished(site, new)
         # A check sample decides whether what is measured after it can be used.
-        for is_check, run in groupby(_new(site, batch.scans), lambda scan: scan.names.standard is not None):
+        for is_check, run in groupby(new, lambda scan: scan.names.standard is not None):
             if is_check:
                 logged.refusals += [refusal for scan in run for refusal in checks.log(site, scan)]
             else:
@@ -104,6 +115,19 @@ def _new(site: Site, found: list[Scan]) -> list[Scan]:
             if scan.measured_at > clock.now(minutes=-1):
                 scan.measured_at = latest
     return new
+
+
+def _void_unfinished(site: Site, new: list[Scan]) -> None:
+    """A writer may stall for so long that part of a spectrum passes for all of it. The rest shows that up."""
+    first = {(scan.source, scan.names.sample_id): scan for scan in reversed(new) if scan.was_read}
+    for (source, sample_id), scan in first.items():
+        if earlier := site.db.last(Result, _result.sample_id == sample_id, _result.source == source, STANDS):
+            part, whole = stored.load(site.db, [earlier.spectrum])[0].y, scan.spectrum.y
+            # Its last number may have been cut. A flat line, as from a dead lamp, shows nothing either way.
+            if np.array_equal(part[:-1], whole[: len(part) - 1]) and np.ptp(part[:-1]):
+                from monitor.workflows.amend import amend
+
+                amend(site.acting(why=f"{source} was still being written"), [earlier.id])
 
 
 def _log_results(site: Site, found: list[Scan], logged: Logged) -> None:

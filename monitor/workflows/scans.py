@@ -22,6 +22,7 @@ class File(NamedTuple):
     modified: float  # seconds since 1970
     settled: bool = True
     resume: Resume | None = None
+    was_read: bool = False  # in an earlier state
 
 
 @dataclass(slots=True, eq=False)
@@ -33,6 +34,7 @@ class Scan:
     source_hash: bytes
     identity: bytes
     alone: bool  # in its file
+    was_read: bool = False  # its file, in an earlier state
 
     def refusal(self, reason: object) -> Refusal:
         which = "" if self.alone else f"sample {self.names.sample_id}: "
@@ -72,7 +74,8 @@ def read(settings: Settings, file: File, expected_end: tuple[float, ...] = ()) -
         own = spectrum.measured_at and clock.stamp(spectrum.measured_at)
         measured_at = own if own and own <= clock.now() else modified
         names = naming.names(settings, source, spectrum, alone)
-        contents.scans.append(Scan(spectrum, names, measured_at, source, digest, _identity(spectrum), alone))
+        scan = Scan(spectrum, names, measured_at, source, digest, _identity(spectrum), alone, file.was_read)
+        contents.scans.append(scan)
     return contents
 
 
