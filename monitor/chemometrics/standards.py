@@ -11,10 +11,11 @@ ALLOWED = 2.0
 
 def shift(model: Model, typical: Array, change: Array) -> float:
     """Above 1 fails. A standard lies outside every domain, so its change is added to a typical spectrum."""
-    domain, pair = model.domains[0], np.array([typical, typical + change])
-    before, after = domain.predict(pair)
-    shares = list(np.abs(after - before) / [predictor.error for predictor in domain.predictors.values()])
-    for envelope in domain.envelopes:
+    pair, shares = np.array([typical, typical + change]), list[float]()
+    for domain in model.domains:
+        moves = zip(np.abs(np.diff(domain.predict(pair), axis=0)[0]), domain.predictors.values(), strict=True)
+        shares += [move / predictor.error for move, predictor in moves if predictor.referenced]
+    for envelope in model.domains[0].envelopes:
         scores, residuals = (np.diff(part, axis=0).ravel() for part in envelope.project(pair))
-        shares += [residuals @ residuals / envelope.q.flag, scores @ scores / envelope.t2.flag]
+        shares += [np.sum(residuals**2) / envelope.q.flag, np.sum(scores**2) / envelope.t2.flag]
     return float(max(shares)) / ALLOWED

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from monitor.errors import NirwatchError, listing
-from monitor.workflows import checks, references, rulings, scoring, stored, versions
+from monitor.workflows import checks, references, rulings, samples, scoring, stored, versions
 from monitor.workflows.naming import Names
 from monitor.workflows.scans import Scan
 from monitor.workflows.site import Active, Site
 from storage import clock
 from storage.queries import lab, results
+from storage.queries.lab import Known, Ruled
 from storage.queries.results import Filter, Scored
-from storage.records import Alarm, Amendment, Result, Row
+from storage.records import Alarm, Amendment, Reference, Result, Row
+
+AMENDED = "its scan was amended"
 
 
 def find(site: Site, sample_id: str, result: int | None = None) -> list[Scored]:
@@ -38,29 +41,36 @@ def amend(
         if len(old) < len(numbers) or any(one.amended for one in old):
             raise NirwatchError("That result does not stand any more; amend the one that replaced it.")
         product = product and site.product(product)
-        samples = list({one.result.sample for one in old})
-        # The means that later replicates were reported with hold the amended scans.
-        others = [one for scans in results.of_samples(site.db, samples).values() for one in scans]
-        later = [
-            one for one in others if one.result.replicate and one.result.id > min(numbers) and one not in old
-        ]
         moves = [(one, sample_id or one.result.sample_id, product or one.result.product) for one in old]
         moves = moves if sample_id or product else []
         if any((one.result.sample_id, one.result.product) == (name, kind) for one, name, kind in moves):
             raise NirwatchError("That is what the result says already; give another sample id or product.")
-        moves += [(one, one.result.sample_id, one.result.product) for one in later]
+        values, later = _values_of(site, old), _later_replicates(site, old)
+        reissues = moves + [(one, one.result.sample_id, one.result.product) for one in later]
         # All of them stop standing before any is scored again, or a scan would be its own replicate.
-        successors = {one.result.id: n for n, (one, *_) in enumerate(moves, site.db.next_id(Result))}
-        for result, *_ in [*old, *later]:
-            _record(
-                site,
-                result,
-                successors.get(result.id),
-                *(() if result.id not in numbers else (sample_id, product)),
-            )
-        new = [_reissue(site, *move) for move in moves]
-        _follow_with_references(site, samples, {one.result.sample_id for one in [*old, *new]})
-    return new[: len(moves) - len(later)]
+        successors = {one.result.id: n for n, (one, *_) in enumerate(reissues, site.db.next_id(Result))}
+        for result, *_ in old:
+            _record(site, result, successors.get(result.id), sample_id, product)
+        for result, *_ in later:
+            _record(site, result, successors[result.id])
+        new = [_reissue(site, *reissue) for reissue in reissues]
+        moved, rest = new[: len(moves)], new[len(moves) :]
+        for value in values:
+            _follow(site, value, rest)
+        if moved:
+            references.reattach(site, {one.result.sample_id for one in [*old, *moved]})
+        rulings.watch_held(site)
+    return moved
+
+
+def _later_replicates(site: Site, old: list[Scored]) -> list[Scored]:
+    """The means that they were reported with hold the amended scans."""
+    return [
+        one
+        for scans in results.of_samples(site.db, list({one.result.sample for one in old})).values()
+        for one in scans
+        if one.result.replicate and one.result.id > old[0].result.id and one not in old
+    ]
 
 
 def _record(
@@ -83,7 +93,10 @@ def _reissue(site: Site, old: Scored, sample_id: str, product: str) -> Scored:
     if product == result.product and not old.withdrawn:
         version = versions.get(site, result.model).row
         model = site.model(version)
-    failed = [Alarm("check:", "raised", "", product)] if result.reason == checks.FAILED else []
+    # A check that has failed since says nothing about it, unless it comes before another model.
+    failed = [] if version.id == result.model else state.alarms
+    if result.reason == checks.FAILED:
+        failed = [Alarm("check:", "raised", "", product)]
     then = replace(state, active={product: Active(version, model)}, alarms=failed)
     (spectrum,) = stored.load(site.db, [result.spectrum])
     spectrum.name, spectrum.instrument = result.name, result.instrument
@@ -98,13 +111,34 @@ def _reissue(site: Site, old: Scored, sample_id: str, product: str) -> Scored:
     return new
 
 
-def _follow_with_references(site: Site, samples: list[int], sample_ids: set[str]) -> None:
-    """A reference value goes with its id, not with the spectrum that had the id by mistake."""
-    gone = list(set(samples) - results.of_samples(site.db, samples).keys())
-    for reference, ruling in lab.references(site.db, samples=gone, states=lab.CURRENT):
-        held = lab.Ruled(reference, ruling._replace(state="held", sample=None, reason="its scan was amended"))
+def _values_of(site: Site, scans: list[Scored]) -> list[Ruled]:
+    """The reference values that describe these scans."""
+
+    def describes(value: Ruled, scan: Result) -> bool:
+        reference = value.reference
+        if not (reference.seconds and reference.sampled_at):
+            return value.ruling.sample == scan.sample
+        gap = abs(clock.seconds_between(reference.sampled_at, scan.measured_at))
+        return reference.product == scan.product and gap <= reference.seconds / 2
+
+    current = lab.references(site.db, states=lab.CURRENT)
+    return [value for value in current if any(describes(value, one.result) for one in scans)]
+
+
+def _follow(site: Site, value: Ruled, reissued: list[Scored]) -> None:
+    """It stays with what is left of its sample, as a new value: what was learnt from the old one is wrong."""
+    reference, ruling = value
+    known = Known(reference, ruling.sample or 0, confirmed=False)
+    same = [one for one in reissued if one.result.sample_id == reference.sample_id]
+    if left := samples.scans_of(site, [known])[0] or same:
+        number = site.db.next_id(Reference)
+        rows: list[Row] = [
+            ruling._replace(state="replaced", reason=AMENDED),
+            reference._replace(id=number),
+            ruling._replace(reference=number, sample=left[len(left) // 2].result.sample),
+        ]
+        text = f"{rulings.describe(reference)} stays with the other scans of its sample."
+        site.record("reference", text, rows, reference.product, reference.sample_id)
+    else:
+        held = Ruled(reference, ruling._replace(state="held", sample=None, reason=AMENDED))
         site.record("held", rulings.why_held(held), [held.ruling], reference.product, reference.sample_id)
-    for reference, ruling in lab.references(site.db, states=["held"]):
-        if ruling.sample is None and reference.sample_id in sample_ids:
-            references.reattach(site, reference)
-    rulings.watch_held(site)

@@ -1,5 +1,6 @@
 """Which scanned sample the lab means."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -35,18 +36,35 @@ class Match(NamedTuple):
 
 
 def spellings(site: Site, entries: Sequence[Entry]) -> dict[str, str]:
-    """The ids that were scanned, by how the lab wrote them. It may have changed their case."""
-    requested = {request.sample_id.casefold(): request.sample_id for request in lab.pending(site.db)}
+    """The ids that were scanned, by how the lab wrote them."""
+    requested = defaultdict(set)
+    for request in lab.pending(site.db):
+        requested[_loosely(request.sample_id)].add(request.sample_id)
     guesses = {}
     for written in {entry.sample_id for entry in entries}:
         bare = written.removeprefix("'")  # how a work list keeps a spreadsheet from running it
-        guesses[written] = [written, bare, requested.get(bare.casefold(), bare), bare.upper(), bare.lower()]
+        asked = alike if len(alike := requested[_loosely(bare)]) == 1 else ()
+        guesses[written] = [written, bare, *asked, bare.upper(), bare.lower()]
     scanned = lab.scanned(site.db, list({guess for each in guesses.values() for guess in each}))
     return {
         written: next(filter(scanned.__contains__, each))
         for written, each in guesses.items()
         if scanned & set(each)
     }
+
+
+def _loosely(sample_id: str) -> str:
+    """A lab may change an id's case, and a spreadsheet drops the zeros before a number."""
+    return sample_id.lstrip("0") if sample_id.isdigit() else sample_id.casefold()
+
+
+def may_inherit(site: Site, found: Match, reference: int) -> bool:
+    """A value that has lost its scan goes to one that was given the id since, not to an older namesake."""
+    if (former := lab.former_scan(site.db, reference)) is None:
+        return True
+    gap = abs(clock.seconds_between(former.measured_at, found.scans[0].result.measured_at))
+    renamed = lab.is_amended_into(site.db, [one.result.id for one in found.scans])
+    return renamed and gap <= DAY * site.settings.lab.keep_days
 
 
 def match(site: Site, entry: Entry) -> Match | None:
@@ -112,8 +130,18 @@ def _narrowed(site: Site, found: list[Result], sampled_at: str | None) -> list[R
     requested = [r for r in found if r.sample in pending]
     if that_day and requested:  # the date may be that of the analysis, so neither overrules the other
         return [r for r in that_day if r in requested] or that_day + requested
-    found = that_day or requested or found
-    return [r for r in found if r.measured_at >= clock.now(days=-keep)] or found
+    likely = that_day or requested or found
+    likely = [r for r in likely if r.measured_at >= clock.now(days=-keep)] or likely
+    return likely + [r for r in _overdue(site, found) if r not in likely]
+
+
+def _overdue(site: Site, found: list[Result]) -> list[Result]:
+    """Those that went to the lab and have lately expired there: it may be answering late."""
+    samples, lately = [r.sample for r in found], clock.now(days=-site.settings.lab.keep_days)
+    steps = [request for request, _ in lab.requests_of(site.db, samples)]
+    owed = {r.sample for r in steps if r.state == "sent" and lately < r.expires_at <= clock.now()}
+    owed -= lab.spent(site.db, samples)
+    return [r for r in found if r.sample in owed]
 
 
 def _by_time(site: Site, entry: Entry, products: list[str], sampled_at: str) -> Match | None:

@@ -15,7 +15,7 @@ class Learnt(Struct, frozen=True, omit_defaults=True):
     vouched: list[int] = []  # those of them that a person had confirmed
     others: list[int] = []  # values from other domains that its equations saw too
     shares: list[int] = []  # the episodes whose domains took the same equations
-    trial: int | None = None  # the version whose expected error later values must confirm, if an earlier one
+    trials: dict[str, int] = {}  # by property, an earlier version whose expected error is to be confirmed
     confirmed: bool = False
 
     def uses(self, references: Set[int]) -> bool:

@@ -5,12 +5,13 @@ import numpy as np
 from monitor.chemometrics import standards
 from monitor.errors import MismatchError, NirwatchError
 from monitor.formats.conform import conform
+from monitor.spectrum import Array
 from monitor.workflows import alarms, naming, stored, training
 from monitor.workflows.scans import Scan
 from monitor.workflows.site import Active, Site, State, no_model
 from storage import clock
 from storage.queries import checks, results
-from storage.records import Baseline, Check, Refusal, Row
+from storage.records import Baseline, Check, Refusal, Row, Version
 
 FAILED = "the check sample failed"
 
@@ -77,6 +78,19 @@ def release(site: Site, check: Check, how: str, new_baseline: bool = True) -> No
     alarms.clear(site, _key(check), f"The failed check of {check.standard} is {how}.")
 
 
+def trusting_domain(site: Site, version: Version, check: Check) -> int | None:
+    """The episode of the domain, if any, that takes usual material as the changed instrument sees it."""
+    model = site.model(version)
+    before, now = stored.on_axis(site.db, [check.baseline, check.spectrum], model.axis)
+    scores = model.score(_typical(site, version) + now - before)
+    return model.domains[scores.domain[0]].episode if scores.usable.any() else None
+
+
+def _typical(site: Site, version: Version) -> Array:
+    typical: Array = training.of(site, version).calibration.clean().spectra.mean(axis=0)
+    return typical
+
+
 def _judge(site: Site, scan: Scan, active: Active, number: int) -> Check:
     (version, model), standard = active, scan.names.standard or ""
     now, shift = conform([scan.spectrum], model.axis)[0], 0.0
@@ -84,9 +98,7 @@ def _judge(site: Site, scan: Scan, active: Active, number: int) -> Check:
         raise MismatchError("it has missing values; scan it again")
     if baseline := checks.baseline(site.db, standard, version.product):
         change = now - stored.on_axis(site.db, [baseline], model.axis)[0]
-        shift = standards.shift(
-            model, training.of(site, version).calibration.clean().spectra.mean(axis=0), change
-        )
+        shift = standards.shift(model, _typical(site, version), change)
     return Check(
         standard,
         version.product,

@@ -32,8 +32,8 @@ def summaries(site: Site, product: str | None = None) -> list[Summary]:
 
     def summary(story: Story) -> Summary:
         number, name, _ = story.episode
-        ended, named = story.last("dismissed", "retired"), story.last("named", "dismissed")
-        course = outlooks[name].courses.get(number)
+        course, named = outlooks[name].courses.get(number), story.last("named", "dismissed")
+        ended = story.last("dismissed") or (None if course else story.last("retired"))
         state = ended.act if ended else course.progress if course else "of another calibration"
         return Summary(number, name, story.opened.at, story.members, state, named and named.cause)
 
@@ -95,6 +95,7 @@ def dismiss(site: Site, number: int, cause: str | None = None) -> None:
         text = f"Episode {number} is dismissed as a fault" + (f": {cause}" if cause else ".")
         site.record("dismissal", text, [EpisodeStep(number, "dismissed", cause)], story.episode.product)
         alarms.clear(site, _alarm(number), f"Episode {number} is dismissed.")
+        withdrawal.withdraw_episode(site, story.episode.product, number, withdrawal.DISMISSED)
         withdrawal.withdraw_spoilt(site, story.episode.product)
 
 

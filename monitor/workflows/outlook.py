@@ -11,16 +11,30 @@ from monitor.chemometrics.updating.lesson import DRIFT, Lesson
 from monitor.workflows import training
 from monitor.workflows.basis import Learnt, basis_of
 from monitor.workflows.site import Site
+from monitor.workflows.versions import get as get_version
+from storage import clock
 from storage.queries import episodes, lab, versions
 from storage.queries.episodes import Lead, Story
-from storage.queries.lab import Known
-from storage.records import Version
+from storage.queries.lab import Known, Ruled
+from storage.records import Version, Withdrawal
 
 SPARE = 2  # requests beyond what an update needs, since not all are answered
 CONFIRMING = 5  # later values that end the provisional stage
 # An episode that this many samples have not repaired needs a chemist, not more lab work.
 MOST_SAMPLES = 25
 LATEST = 500  # samples whose reference values a domain learns from
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One property's expected error in a provisional domain, and the values that are to confirm it."""
+
+    version: Version  # that made the promise
+    later: list[Known]  # which it had not seen
+
+    @property
+    def count(self) -> int:
+        return len({known.sample for known in self.later})
 
 
 class Outlook:
@@ -34,14 +48,14 @@ class Outlook:
             self.known = lab.known(site.db, product)
             self.stories = episodes.stories(site.db, self.version.base)
             self.following = self.basis.drifting or bool(lab.signals(site.db, self.version.base))
-        live = [story for story in self.stories if not story.last("dismissed", "retired")]
+        learnt = [domain.episode for domain in self.model.domains]
         # Episode 0 is the calibration's domain, with the routine checks.
-        self.courses = {
-            0: Course(self, 0, None),
-            **{s.episode.id: Course(self, s.episode.id, s) for s in live},
+        self.courses = {0: Course(self, 0, None)} | {
+            story.episode.id: Course(self, story.episode.id, story)
+            for story in self.stories
+            # A person may have brought back the domain of one that had ended.
+            if story.episode.id in learnt or not story.last("dismissed", "retired")
         }
-        for domain in self.model.domains:  # one that a person has brought back
-            self.courses.setdefault(domain.episode, Course(self, domain.episode, None))
 
     def still_holds(self) -> bool:
         """Nobody has changed the model, a reference value or an episode since."""
@@ -103,21 +117,26 @@ class Course:
 
     @cached_property
     def references(self) -> list[Known]:
-        """A stray flag counts with the calibration only if it lies as near as a drift does."""
-        base, names = self.outlook.version.base, self.outlook.model.properties
-        ours = {story.episode.id for story in self.outlook.stories}
-        own = [
-            k
-            for k in self.outlook.known
-            if k.reference.property in names
-            and (
-                k.episode == self.episode
-                if k.episode in ours
-                else (self.episode, k.domain, k.base) == (0, 0, base) and k.distance < DRIFT
-            )
-        ]
+        """Nothing is learnt from a fault."""
+        if self.dismissed:
+            return []
+        names, ours = self.outlook.model.properties, {story.episode.id for story in self.outlook.stories}
+
+        def is_own(known: Known) -> bool:
+            if known.episode in ours:
+                return known.episode == self.episode
+            # A stray flag counts with the calibration only if it lies as near as a drift does.
+            routine = (known.domain, known.base) == (0, self.outlook.version.base) and known.distance < DRIFT
+            return routine and self.episode == 0
+
+        own = [known for known in self.outlook.known if known.reference.property in names and is_own(known)]
         latest = set(list(dict.fromkeys(k.sample for k in own))[-LATEST:])
         return [k for k in own if k.sample in latest]
+
+    @cached_property
+    def answers(self) -> list[Ruled]:
+        """All that the lab has said of its samples, whatever became of it."""
+        return lab.references(self.outlook.site.db, episode=self.episode)
 
     @property
     def ids(self) -> list[int]:
@@ -129,73 +148,94 @@ class Course:
 
     @property
     def counts(self) -> Counter[str]:
-        return _counts(self.references)
+        return Counter(name for name, _ in {(k.reference.property, k.sample) for k in self.references})
 
     @property
     def count(self) -> int:
         """Of samples, for the property that has most."""
         return max(self.counts.values(), default=0)
 
-    @property
+    @cached_property
     def needed(self) -> int:
-        """For a candidate. After a refutation, the values that there were then do not make another."""
-        refuted = self.story and self.story.last("refuted")
-        return self.outlook.site.settings.update.references + (refuted.labelled if refuted else 0)
+        """For a candidate. After a refutation, the same values do not make another."""
+        site = self.outlook.site
+        refutations = [s for s in self.story.steps if s.row.act == "refuted"] if self.story else []
+        if refutations and not lab.retracted_since(site.db, self.episode, refutations[-1].record.seq):
+            return site.settings.update.references + refutations[-1].row.labelled
+        return site.settings.update.references
+
+    @property
+    def dismissed(self) -> bool:
+        return bool(self.story and self.story.last("dismissed"))
 
     @property
     def confirmed(self) -> bool:
         verdict = self.story and self.story.last("confirmed", "refuted")
         return bool(verdict and verdict.act == "confirmed")
 
-    @property
-    def on_trial(self) -> bool:
-        """A refuted domain that a person has brought back is not tried again."""
-        if not (self.story and self.domain and self.domain.provisional) or self.confirmed:
-            return False
-        return all(
-            w.domain != self.episode for w in versions.withdrawals(self.outlook.site.db, self.trial.id)
-        )
-
     @cached_property
-    def trial(self) -> Version:
-        """The version that made the promise which later values are to confirm."""
-        first = self.learnt.trial and versions.get(self.outlook.site.db, self.learnt.trial)
-        return first.row if first else self.outlook.version
-
-    @cached_property
-    def later(self) -> list[Known]:
-        seen = set((basis_of(self.trial).domains.get(self.episode) or Learnt()).references)
-        return [known for known in self.references if known.reference.id not in seen]
+    def trials(self) -> dict[str, Trial]:
+        """By usable property, while the domain is provisional. A refuted one is not tried again."""
+        if not (self.domain and self.domain.provisional) or self.confirmed or self.dismissed:
+            return {}
+        site, trials = self.outlook.site, {}
+        for name in (name for name, predictor in self.domain.predictors.items() if predictor.referenced):
+            version = get_version(site, self.learnt.trials.get(name, self.outlook.version.id)).row
+            if Withdrawal(version.id, self.episode) in versions.withdrawals(site.db, version.id):
+                return {}
+            seen = basis_of(version).domains[self.episode].references
+            later = [
+                k for k in self.references if k.reference.property == name and k.reference.id not in seen
+            ]
+            trials[name] = Trial(version, later)
+        return trials
 
     @property
-    def later_count(self) -> int:
-        return max(_counts(self.later).values(), default=0)
+    def last_update(self) -> Version | None:
+        return versions.last_update(self.outlook.site.db, self.outlook.version.base, self.episode)
+
+    @property
+    def impasse(self) -> str | None:
+        """Why more lab work would not help."""
+        enough = self.outlook.site.settings.update.references + SPARE
+        held = {ruling.sample for _, ruling in self.answers if ruling.state == "held"}
+        if len(held - {known.sample for known in self.references}) >= enough:
+            return "its held values need a chemist"
+        spent = max((t.count for t in self.trials.values()), default=0) if self.domain else self.count
+        return "it needs a chemist, not more samples" if spent >= max(MOST_SAMPLES, enough) else None
 
     def wanted(self, pending: int) -> int:
         """How many requests should be open or at the lab, given how many are."""
-        if self.domain is not None:
-            return CONFIRMING - self.later_count if self.on_trial else 0
-        if self.count >= max(MOST_SAMPLES, self.outlook.site.settings.update.references + SPARE):
+        if (self.domain and not self.trials) or self.impasse:
             return 0
+        if self.trials:
+            return CONFIRMING - min(trial.count + self._awaited(name) for name, trial in self.trials.items())
         if self.count < self.needed:
             return self.needed - self.count + SPARE
-        last = versions.last_update(self.outlook.site.db, self.outlook.version.base, self.episode)
-        return pending if last is None or last.passed else SPARE
+        return SPARE if (last := self.last_update) and not last.passed else pending
+
+    def _awaited(self, name: str) -> int:
+        """Samples that the lab has answered in part, and may still keep: some methods take longer."""
+        site = self.outlook.site
+        begun = {known.sample for trial in self.trials.values() for known in trial.later}
+        begun -= {ruling.sample for reference, ruling in self.answers if reference.property == name}
+        oldest = clock.now(days=-site.settings.lab.keep_days)
+        return sum(lead.measured_at > oldest for lead in episodes.leads(site.db, list(begun)))
 
     @property
     def progress(self) -> str:
-        if self.on_trial:
-            return f"provisional: {self.later_count} of {CONFIRMING} later reference values"
-        if self.domain is not None:
+        if self.trials:
+            counts = {name: trial.count for name, trial in self.trials.items()}
+            fewest = min(counts, key=counts.__getitem__)
+            which = f" of {fewest}" if len(set(counts.values())) > 1 else ""
+            stage = f"provisional: {counts[fewest]} of {CONFIRMING} later reference values{which}"
+        elif self.domain:
             return "confirmed" if self.confirmed else "learnt"
-        if self.count < self.needed:
-            return f"{self.count} of {self.needed} reference values"
-        last = versions.last_update(self.outlook.site.db, self.outlook.version.base, self.episode)
-        if last is None:
-            return f"{self.count} reference values; an update is due"
-        fate = "is not active" if last.passed else "failed a gate"
-        return f"{self.count} reference values; version {last.id} {fate}"
-
-
-def _counts(references: list[Known]) -> Counter[str]:
-    return Counter(name for name, _ in {(known.reference.property, known.sample) for known in references})
+        elif self.count < self.needed:
+            stage = f"{self.count} of {self.needed} reference values"
+        elif last := self.last_update:
+            fate = "is not active" if last.passed else "failed a gate"
+            stage = f"{self.count} reference values; version {last.id} {fate}"
+        else:
+            stage = f"{self.count} reference values; an update is due"
+        return f"{stage}; {impasse}" if (impasse := self.impasse) else stage

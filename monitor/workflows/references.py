@@ -1,6 +1,6 @@
 """Reference values from the lab: imported or typed, screened, and corrected."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from statistics import fmean
@@ -81,16 +81,16 @@ def enter(
     return _take(site, [Entry(sample_id, values, when, bool(when), product, result)], None)
 
 
-def reattach(site: Site, held: Reference) -> None:
-    """A value that has no sample gets one, if its id now singles one out."""
-    if held.value is None or held.seconds:
-        return
-    cell, when = Cell(held.text, held.value), held.sampled_at and datetime.fromisoformat(held.sampled_at)
-    found = attaching.match(site, Entry(held.sample_id, {held.property: cell}, when or None))
-    if found and found.sample:
-        _take_value(
-            site, found, held.property, cell, _Import(held.source, site.db.next_id(Reference), meant=True)
-        )
+def reattach(site: Site, sample_ids: Collection[str]) -> None:
+    """After an amendment: a value goes with its id, not with the spectrum that had the id by mistake."""
+    for held, ruling in lab.references(site.db, states=["held"]):
+        if ruling.sample or held.sample_id not in sample_ids or held.value is None or held.seconds:
+            continue
+        cell, when = Cell(held.text, held.value), held.sampled_at and datetime.fromisoformat(held.sampled_at)
+        found = attaching.match(site, Entry(held.sample_id, {held.property: cell}, when or None))
+        if found and found.sample and attaching.may_inherit(site, found, held.id):
+            taking = _Import(held.source, site.db.next_id(Reference), meant=True)
+            _take_value(site, found, held.property, cell, taking)
 
 
 def properties(site: Site) -> list[str]:
@@ -159,13 +159,11 @@ def _without_old_values(site: Site, entries: list[Entry], report: Report) -> lis
 
 
 def _take_value(site: Site, found: Match, name: str, cell: Cell, taking: _Import) -> None:
-    source, first, report = taking.source, taking.first, taking.report
     if isinstance(cell.value, UnreadableError) and not cell.censored:
         raise UnreadableError(f"{name}: {cell.value}")
     value = None if isinstance(cell.value, UnreadableError) else cell.value
-    number = site.db.next_id(Reference)
     new = Reference(
-        number,
+        site.db.next_id(Reference),
         found.sample_id,
         found.product,
         name,
@@ -173,7 +171,7 @@ def _take_value(site: Site, found: Match, name: str, cell: Cell, taking: _Import
         value,
         found.sampled_at,
         found.seconds,
-        source,
+        taking.source,
     )
     earlier = _earlier(site, new)
     current = [
@@ -182,29 +180,34 @@ def _take_value(site: Site, found: Match, name: str, cell: Cell, taking: _Import
     # A value that is meant also settles which of two is right.
     repeatable = earlier if not taking.meant else current if len(current) == 1 else []
     if any(_is_repeat(new, found, one) for one in repeatable):
-        report.unchanged += 1
+        taking.report.unchanged += 1
         return
-    rows: list[Row] = [new]
-    doubt = found.doubt or _doubt(site, found, new)
-    if twins := [one for one in current if one.reference.id >= first]:
+    doubt, changes, corrected = found.doubt or _doubt(site, found, new), list[Ruling](), None
+    if twins := [one for one in current if one.reference.id >= taking.first]:
         doubt = f"the table gives {name} as both {twins[0].reference.text} and {cell.text}"
-        rows += [one.ruling._replace(state="held", reason=doubt) for one in twins]
-    elif found.sample and any(_is_far_apart(site, new, one.reference) for one in current):
-        doubt = "its date is far from that of the value which this sample has already"
+        changes = [one.ruling._replace(state="held", reason=doubt) for one in twins]
+    elif found.sample and (misfit := _misfit(site, new, found, current)):
+        doubt = misfit
     elif found.sample:
         waiting = [one for one in earlier if one.ruling.sample is None and one.ruling.state == "held"]
         replaced = current + [one for one in waiting if one.reference.value == value]
-        rows += [one.ruling._replace(state="replaced", reason=f"by {cell.text}") for one in replaced]
-    corrected = [one.reference.text for one in current if found.sample and one.reference.id < first]
-    report.corrections += bool(corrected)
-    rows += [
-        Ruling(number, "held" if doubt else "accepted", found.sample, doubt),
-        *rulings.answered(site, new, found.sample),
-    ]
-    text = f"{name} of {found.sample_id} is {cell.text}" + (f", not {corrected[-1]}" if corrected else "")
-    text += f" (from {source})" if source else " (typed)"
-    text += f"; it is held: {doubt}." if doubt else "."
-    site.record("correction" if corrected else "reference", text, rows, found.product, found.sample_id)
+        changes = [one.ruling._replace(state="replaced", reason=f"by {cell.text}") for one in replaced]
+        corrected = current[-1].reference if current else None
+    taking.report.corrections += bool(corrected)
+    _record(
+        site, new, Ruling(new.id, "held" if doubt else "accepted", found.sample, doubt), changes, corrected
+    )
+
+
+def _record(
+    site: Site, new: Reference, ruling: Ruling, changes: list[Ruling], corrected: Reference | None
+) -> None:
+    text = f"{new.property} of {new.sample_id} is {new.text}"
+    text += f", not {corrected.text}" if corrected else ""
+    text += f" (from {new.source})" if new.source else " (typed)"
+    text += f"; it is held: {ruling.reason}." if ruling.reason else "."
+    rows: list[Row] = [new, *changes, ruling, *rulings.answered(site, new, ruling.sample)]
+    site.record("correction" if corrected else "reference", text, rows, new.product, new.sample_id)
 
 
 def _earlier(site: Site, new: Reference) -> list[Ruled]:
@@ -228,11 +231,18 @@ def _is_repeat(new: Reference, found: Match, earlier: Ruled) -> bool:
     return sample == found.sample or (old.sampled_at is None and sample is not None)
 
 
-def _is_far_apart(site: Site, new: Reference, old: Reference) -> bool:
-    """Then it may be a ticket number that has come round again, of a sample that was not scanned."""
-    if not (new.sampled_at and old.sampled_at):
-        return False
-    return abs(clock.seconds_between(old.sampled_at, new.sampled_at)) > DAY * site.settings.lab.keep_days
+def _misfit(site: Site, new: Reference, found: Match, current: list[Ruled]) -> str | None:
+    """Why it may be a ticket number that has come round again, of a sample that was not scanned."""
+    if not new.sampled_at:
+        return None
+    kept = DAY * site.settings.lab.keep_days
+    dates = filter(None, (one.reference.sampled_at for one in current))
+    if any(abs(clock.seconds_between(date, new.sampled_at)) > kept for date in dates):
+        return "its date is far from that of the value which this sample has already"
+    scanned = found.scans[-1].result.measured_at
+    if clock.seconds_between(scanned, new.sampled_at) > 2 * kept + DAY:  # at the plant, then at the lab
+        return f"its date is long after the scan with that id, on {clock.local(scanned)[:10]}"
+    return None
 
 
 def _doubt(site: Site, found: Match, new: Reference) -> str | None:

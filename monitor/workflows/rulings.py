@@ -19,7 +19,8 @@ def find(site: Site, sample_id: str, name: str | None = None, result: int | None
     found = lab.references(site.db, sample_id=sample_id, states=lab.CURRENT)
     found = [one for one in found if name is None or key(one.reference.property) == key(name)]
     if result is not None:
-        found = [one for one in found if one.ruling.sample in (None, _sample_of(site, sample_id, result))]
+        meant = {None, result, *(one.result.sample for one in results.by_id(site.db, [result]))}
+        found = [one for one in found if one.ruling.sample in meant]
     found = [one for one in found if one.ruling.state == "held"] or found
     if not found:
         raise NirwatchError(
@@ -35,41 +36,45 @@ def find(site: Site, sample_id: str, name: str | None = None, result: int | None
 def confirm(site: Site, numbers: Sequence[int], result: int | None = None) -> None:
     """A person vouches for held values. `result` says which scan an ambiguous one is of."""
     with site.db.writing():
-        for reference, ruling in lab.references(site.db, ids=numbers):
-            what = describe(reference)
-            sample = (
-                ruling.sample
-                if result is None or reference.seconds
-                else _sample_of(site, reference.sample_id, result)
-            )
-            if ruling.state != "held":
-                raise NirwatchError(f"{what} is not held, so it needs no confirming.")
-            if reference.value is None:
-                raise NirwatchError(
-                    f"{what} is not a number; type one with `nirwatch lab enter`, or discard it."
-                )
-            if sample is None:
-                raise NirwatchError(f"{what} is held because {ruling.reason}; say which with --result.")
+        for held in lab.references(site.db, ids=numbers):
+            reference, what = held.reference, describe(held.reference)
+            sample = _sample_to_confirm(site, held, result)
             rivals = [
                 one
                 for one in lab.references(site.db, samples=[sample], states=lab.CURRENT)
-                if one.reference.property == reference.property
-                and one.reference.id != reference.id
-                and (not reference.seconds or one.reference.sampled_at == reference.sampled_at)
+                if _are_rivals(reference, one.reference)
             ]
             if any(one.reference.id in numbers for one in rivals):
                 raise NirwatchError(
                     f"{what} is one of two values; type the right one with `nirwatch lab enter`."
                 )
             rows: list[Row] = [
-                r.ruling._replace(state="replaced", reason=f"by {reference.text}") for r in rivals
-            ]
-            rows += [
-                ruling._replace(state="confirmed", sample=sample, reason=None),
+                *(one.ruling._replace(state="replaced", reason=f"by {reference.text}") for one in rivals),
+                held.ruling._replace(state="confirmed", sample=sample, reason=None),
                 *answered(site, reference, sample),
             ]
             site.record("confirmation", f"{what} is confirmed.", rows, reference.product, reference.sample_id)
         watch_held(site)
+
+
+def _sample_to_confirm(site: Site, held: Ruled, result: int | None) -> int:
+    (reference, ruling), what = held, describe(held.reference)
+    if ruling.state != "held":
+        raise NirwatchError(f"{what} is not held, so it needs no confirming.")
+    if reference.value is None:
+        raise NirwatchError(f"{what} is not a number; type one with `nirwatch lab enter`, or discard it.")
+    if result is not None and not reference.seconds:
+        return _sample_of(site, reference.sample_id, result)
+    if ruling.sample is None:
+        remedy = "discard it" if reference.seconds else "say which scan it is of with --result"
+        raise NirwatchError(f"{what} is held because {ruling.reason}; {remedy}.")
+    return ruling.sample
+
+
+def _are_rivals(one: Reference, other: Reference) -> bool:
+    """Of two values of one sample. An in-line window may have been sampled twice."""
+    same_time = not one.seconds or one.sampled_at == other.sampled_at
+    return one.id != other.id and one.property == other.property and same_time
 
 
 def discard(site: Site, numbers: Sequence[int]) -> None:
@@ -86,18 +91,22 @@ def discard(site: Site, numbers: Sequence[int]) -> None:
         watch_held(site)
 
 
-def hold(site: Site, number: int, reason: str) -> None:
+def hold(site: Site, number: int, reason: str) -> bool:
+    """Whether it was held: one that a person has vouched for is not."""
     with site.db.writing():
-        for reference, ruling in lab.references(site.db, ids=[number], states=["accepted"]):
+        for reference, ruling in (found := lab.references(site.db, ids=[number], states=["accepted"])):
             held = Ruled(reference, ruling._replace(state="held", reason=reason))
             site.record("held", why_held(held), [held.ruling], reference.product, reference.sample_id)
         watch_held(site)
+    return bool(found)
 
 
 def answered(site: Site, reference: Reference, sample: int | None) -> list[Request]:
     """The request that this value closes. In-line, someone has to walk there, so it may be a window late."""
     pending = lab.pending(site.db, reference.product)
     if reference.seconds and (sampled_at := reference.sampled_at):
+        if any(r.product == reference.product for r, _ in lab.references(site.db, sampled_at=sampled_at)):
+            return []  # the sample's first value has closed one
         gaps = [(abs(clock.seconds_between(r.measured_at, sampled_at)), r.sample) for r in pending]
         gap, nearest = min(gaps, default=(0, sample))
         sample = nearest if gap <= 3 * reference.seconds else sample

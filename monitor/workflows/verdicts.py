@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import takewhile
 from statistics import fmean
 
 from monitor.chemometrics.model import STATUSES
@@ -14,6 +15,7 @@ from storage.records import Prediction, Result
 
 DISAGREE = "its replicates disagree"
 FLAGGED_REPLICATE = "another of its replicates is flagged"
+UNUSABLE_REPLICATE = "another of its replicates is not usable"
 
 # Two honest results differ by more than 2.8 standard deviations one time in twenty.
 REPEATABILITY = 2.8
@@ -80,7 +82,8 @@ def _continues(earlier: list[Scored], result: Result) -> bool:
     last = earlier[-1].result
     if abs(clock.seconds_between(last.measured_at, result.measured_at)) > 3600 * REPLICATE_HOURS:
         return False
-    return last.reason == DISAGREE or all(one.result.replicate != result.replicate for one in earlier)
+    since_repack = takewhile(lambda one: one.result.reason != DISAGREE, reversed(earlier))
+    return all(one.result.replicate != result.replicate for one in since_repack)
 
 
 def _with_mean(one: Scored, earlier: list[Scored]) -> Scored:
@@ -95,7 +98,14 @@ def _with_mean(one: Scored, earlier: list[Scored]) -> Scored:
     joined = Scored(one.result._replace(sample=sample, scans=len(scans), sample_status=status), predictions)
     if status not in ("ok", "warning"):
         return unusable(joined, FLAGGED_REPLICATE) if any(p.usable for p in predictions) else joined
+    if any(map(_spoils_mean, scans)):
+        return unusable(joined, UNUSABLE_REPLICATE)
     return joined if agree else unusable(joined, DISAGREE)
+
+
+def _spoils_mean(scan: Scored) -> bool:
+    """Its model has been withdrawn since, or the instrument was known to be wrong."""
+    return scan.withdrawn or scan.result.reason not in (None, DISAGREE, FLAGGED_REPLICATE, UNUSABLE_REPLICATE)
 
 
 def unusable(one: Scored, reason: str) -> Scored:

@@ -14,8 +14,8 @@ from monitor.workflows.basis import Basis, Finding, basis_of, findings_of
 from monitor.workflows.site import Site
 from monitor.workflows.training import Training
 from storage.database import Stamped
-from storage.queries import lab, results, versions
-from storage.records import Blob, Decision, Row, Version
+from storage.queries import episodes, events, lab, results, versions
+from storage.records import Blob, Check, Decision, Row, Version
 
 Origin = Literal["calibration", "import", "update", "adjustment", "withdrawal", "retirement"]
 State = Literal["active", "candidate", "held", "outdated", "rejected", "withdrawn", "earlier"]
@@ -83,6 +83,7 @@ def states(site: Site, product: str | None = None) -> list[tuple[Stamped[Version
         listed, active = versions.listed(site.db, product), versions.active(site.db)
         acts = {decision.version: decision.act for decision, _ in versions.decisions(site.db, product)}
         withdrawn = {withdrawal.version for withdrawal in versions.withdrawals(site.db)}
+        faults = episodes.dismissed(site.db)
     newest = {
         (version.base, version.episode): version.id for version, _ in listed if version.origin == "update"
     }
@@ -95,7 +96,7 @@ def states(site: Site, product: str | None = None) -> list[tuple[Stamped[Version
         if version.id in acts:
             return "rejected" if acts[version.id] == "rejected" else "earlier"
         superseded = version.origin == "update" and newest[version.base, version.episode] != version.id
-        if superseded or _is_orphan(version, active.get(version.product)):
+        if superseded or version.episode in faults or _is_orphan(version, active.get(version.product)):
             return "outdated"
         return "candidate" if version.passed else "held"
 
@@ -124,7 +125,7 @@ def activate(site: Site, number: int, force: bool = False) -> Version:
         left = [Decision(n, version.product, "left") for n in served if active and number < n <= active.id]
         decisions = [*left, Decision(number, version.product, "activated")]
         site.record("activation", f"Version {number} is active.", decisions, version.product)
-        _after_deciding(site, version.product)
+        clear_if_decided(site, version.product)
         if number not in served:
             _after_repair(site, version)
     return version
@@ -139,7 +140,7 @@ def reject(site: Site, number: int) -> Version:
             )
         rejected = Decision(number, version.product, "rejected")
         site.record("rejection", f"Version {number} is rejected.", [rejected], version.product)
-        _after_deciding(site, version.product)
+        clear_if_decided(site, version.product)
     return version
 
 
@@ -159,7 +160,25 @@ def roll_back(site: Site, product: str | None = None) -> Version:
         return activate(site, previous(site, product).id, force=True)
 
 
-def candidate_alarm(product: str) -> str:
+def call_for_decision(site: Site, version: Version) -> None:
+    """One alarm for a product, raised afresh when there is something else to decide."""
+    what = "is waiting for approval" if version.passed else "failed a gate, and is held"
+    key, text = _candidate_alarm(version.product), f"An update {what}; see `nirwatch model list`."
+    if (alarm := events.open_alarm(site.db, key)) and alarm.text != text:
+        alarms.clear(site, key, f"Version {version.id} is a newer candidate.")
+    alarms.raise_(site, key, text, version.product)
+
+
+def clear_if_decided(site: Site, product: str) -> None:
+    key = _candidate_alarm(product)
+    if events.open_alarm(site.db, key) and not any(
+        version.origin == "update" and state in ("candidate", "held")
+        for (version, _), state in states(site, product)
+    ):
+        alarms.clear(site, key, "No update is waiting for a decision.")
+
+
+def _candidate_alarm(product: str) -> str:
     return f"candidate:{product}"
 
 
@@ -177,26 +196,22 @@ def _is_orphan(version: Version, active: Version | None) -> bool:
     return version.base != version.id and version.parent != (active and active.id)
 
 
-def _after_deciding(site: Site, product: str) -> None:
-    if any(alarm.key == candidate_alarm(product) for alarm in site.state().alarms) and not any(
-        state in ("candidate", "held") and version.origin == "update"
-        for (version, _), state in states(site, product)
-    ):
-        alarms.clear(site, candidate_alarm(product), "No update is waiting for a decision.")
-
-
 def _after_repair(site: Site, version: Version) -> None:
     """A failed check sample is answered by a model that has seen the instrument as it is now."""
     for check in checks.failed(site, version.product):
         if version.origin == "update":
-            learnt = basis_of(version).domains[version.episode or 0].references
-            samples = [r.ruling.sample for r in lab.references(site.db, ids=learnt) if r.ruling.sample]
-            since = [
-                one for one in results.by_id(site.db, samples) if one.result.measured_at >= check.measured_at
-            ]
-            repaired = len(since) >= site.settings.update.references
+            repaired = _has_learnt_since(site, version, check)
         else:
             made = get(site, version.id).record.at
             repaired = version.origin not in ("withdrawal", "retirement") and made > check.measured_at
         if repaired:
             checks.release(site, check, f"answered by version {version.id}")
+
+
+def _has_learnt_since(site: Site, update: Version, check: Check) -> bool:
+    """From samples measured since the check, and leaving no older equation to answer for the instrument."""
+    learnt = basis_of(update).domains[update.episode or 0]
+    samples = [known.sample for known in lab.as_learnt(site.db, learnt.references)]
+    since = sum(one.result.measured_at >= check.measured_at for one in results.by_id(site.db, samples))
+    trusting = checks.trusting_domain(site, update, check)
+    return since >= site.settings.update.references and trusting in (None, *learnt.shares)

@@ -14,42 +14,48 @@ from storage.queries import versions as queries
 from storage.queries.results import Filter
 from storage.records import Version, Withdrawal
 
+DISMISSED = "It learnt from an episode that was dismissed as a fault."
+RETRACTED = "It learnt from a reference value that no longer stands."
+
 Tainted = Callable[[int, Learnt], bool]  # of a domain, by its episode and what it was learnt from
 
 
 def withdraw_spoilt(site: Site, product: str) -> None:
     """Whatever learnt from a dismissed episode, or from a value that no longer stands."""
-    faults = episodes.dismissed(site.db)
     with site.db.snapshot():
-        spoilt = lab.ever_accepted(site.db, product)
+        faults, spoilt = episodes.dismissed(site.db), lab.ever_accepted(site.db, product)
         spoilt -= {known.reference.id for known in lab.known(site.db, product) if known.episode not in faults}
     if faults:
-        dismissed = "It learnt from an episode that was dismissed as a fault."
-        _withdraw(site, product, lambda n, learnt: not faults.isdisjoint([n, *learnt.shares]), dismissed)
+        _withdraw(site, product, _of_episodes(faults), DISMISSED)
     if spoilt:
-        _withdraw(
-            site,
-            product,
-            lambda _, learnt: learnt.uses(spoilt),
-            "It learnt from a reference value that no longer stands.",
-        )
+        _withdraw(site, product, lambda _, learnt: learnt.uses(spoilt), RETRACTED)
+    versions.clear_if_decided(site, product)
     key = f"recalibrate:{product}"
     if spoilt.isdisjoint(basis_of(site.active(product).version).gathered):
         alarms.clear(site, key, "The active model rests on no corrected value.")
     else:
-        text = "The active model was calibrated or adjusted on a value that no longer stands; do that again."
+        text = (
+            "The active model was calibrated or adjusted on a value that no longer stands; "
+            "calibrate again, or roll back and adjust again."
+        )
         alarms.raise_(site, key, text, product)
 
 
-def withdraw_refuted(site: Site, product: str, episode: int, finding: str) -> None:
-    _withdraw(site, product, lambda n, learnt: episode in (n, *learnt.shares), finding)
+def withdraw_episode(site: Site, product: str, episode: int, reason: str) -> None:
+    """At its dismissal or refutation, which also reaches a withdrawn version that was brought back."""
+    _withdraw(site, product, _of_episodes({episode}), reason, again=True)
 
 
-def _withdraw(site: Site, product: str, tainted: Tainted, reason: str) -> None:
+def _of_episodes(numbers: set[int]) -> Tainted:
+    return lambda episode, learnt: not numbers.isdisjoint([episode, *learnt.shares])
+
+
+def _withdraw(site: Site, product: str, tainted: Tainted, reason: str, again: bool = False) -> None:
     """Every version is marked, since results name theirs. The active one is replaced at once."""
 
     def unmarked() -> list[Withdrawal]:
-        marked = set(queries.withdrawals(site.db))
+        active = site.active(product).version
+        marked = {mark for mark in queries.withdrawals(site.db) if not (again and mark.version == active.id)}
         return [
             mark
             for version, _ in queries.listed(site.db, product)
@@ -80,14 +86,14 @@ def _replace(site: Site, active: Version, tainted: Tainted, reason: str) -> None
     model, basis = site.model(active), basis_of(active)
     domains, learnt = [], dict[int, Learnt]()
     for episode in (domain.episode for domain in model.domains):
-        sound: Version | None = active
-        while sound and (was := basis_of(sound).domains.get(episode)) and tainted(episode, was):
-            sound = versions.get(site, sound.parent).row if sound.parent and sound.id != sound.base else None
-        if sound and episode in (kept := {domain.episode: domain for domain in site.model(sound).domains}):
-            domains.append(kept[episode])
-            learnt |= {episode: was} if was else {}
-    if not domains:  # the calibration's had been retired
-        domains = [site.model(versions.get(site, active.base).row).domains[0]]
+        sound = _last_sound(site, active, episode, tainted)
+        if sound and (kept := [one for one in site.model(sound).domains if one.episode == episode]):
+            domains += kept
+            learnt |= {n: was for n, was in basis_of(sound).domains.items() if n == episode}
+    if not domains:  # the calibration's had been retired, so it only serves to flag
+        first = site.model(versions.get(site, active.base).row).domains[0]
+        predictors = {name: replace(one, referenced=False) for name, one in first.predictors.items()}
+        domains = [replace(first, predictors=predictors, episode=0, provisional=False)]
     drifting = any(len(one.shares) > 1 or episode == 0 for episode, one in learnt.items())
     version = versions.add(
         site,
@@ -99,6 +105,15 @@ def _replace(site: Site, active: Version, tainted: Tainted, reason: str) -> None
         basis=structs.replace(basis, domains=learnt, drifting=drifting),
     )
     versions.activate(site, version.id)
+
+
+def _last_sound(site: Site, version: Version, episode: int, tainted: Tainted) -> Version | None:
+    """It or its nearest ancestor in which the episode's domain, if it has one, is not tainted."""
+    while (learnt := basis_of(version).domains.get(episode)) and tainted(episode, learnt):
+        if version.id == version.base:
+            return None
+        version = versions.get(site, version.parent).row
+    return version
 
 
 def _reported_usable(site: Site, marks: set[Withdrawal]) -> list[str]:

@@ -8,7 +8,7 @@ from sqlalchemy import exists, func, select
 from storage import clock
 from storage.database import Database, Stamped
 from storage.queries.common import STANDS, chunks, columns, is_latest
-from storage.records import Member, Prediction, Reference, Request, Result, Ruling, Signal, Version
+from storage.records import Amendment, Member, Prediction, Reference, Request, Result, Ruling, Signal, Version
 from storage.schema import TABLES
 
 request, reference, ruling = columns(Request), columns(Reference), columns(Ruling)
@@ -79,6 +79,7 @@ def references(
     sample_id: str | None = None,
     samples: Sequence[int] | None = None,
     sampled_at: str | None = None,
+    episode: int | None = None,
     states: Sequence[str] = (),
 ) -> list[Ruled]:
     """Oldest first."""
@@ -87,9 +88,27 @@ def references(
     where += [reference.sampled_at == sampled_at] if sampled_at is not None else []
     where += [reference.id.in_(ids)] if ids is not None else []
     where += [ruling.sample.in_(samples)] if samples is not None else []
+    where += [_is_of(episode)] if episode is not None else []
     query = _ruled().add_columns(*(ruling[name] for name in Ruling._fields)).where(*where)
     width = len(Reference._fields)
     return [Ruled(Reference(*row[:width]), Ruling(*row[width:])) for row in db.execute(query)]
+
+
+def retracted_since(db: Database, episode: int, seq: int) -> bool:
+    """A value of the episode has been corrected or discarded after that record."""
+    retracted = ruling.state.in_(["replaced", "discarded"])
+    return db.last(Ruling, ruling.seq > seq, retracted, _is_of(episode)) is not None
+
+
+def former_scan(db: Database, number: int) -> Result | None:
+    """The first scan of the last sample that a value was attached to."""
+    attached = db.last(Ruling, ruling.reference == number, ruling.sample.is_not(None))
+    return attached and db.last(Result, result.id == attached.sample)
+
+
+def is_amended_into(db: Database, results: Sequence[int]) -> bool:
+    """One of these results took the place of another."""
+    return db.last(Amendment, columns(Amendment).replacement.in_(results)) is not None
 
 
 def scanned(db: Database, sample_ids: Sequence[str]) -> set[str]:
@@ -139,6 +158,10 @@ def as_learnt(db: Database, ids: Sequence[int]) -> list[Known]:
 
 def signals(db: Database, base: int) -> list[Signal]:
     return db.find(Signal, columns(Signal).base == base)
+
+
+def _is_of(episode: int) -> Any:
+    return exists().where(member.sample == ruling.sample, member.episode == episode)
 
 
 def _ruled() -> Any:

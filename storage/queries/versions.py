@@ -36,12 +36,15 @@ def is_decided(db: Database, number: int) -> bool:
     return db.last(Decision, decision.version == number) is not None
 
 
-def fresh_start(db: Database, active: Version) -> int:
-    """The last version in its line that a person made: its calibration, or an adjustment."""
-    served = select(decision.version).where(decision.act == "activated")
-    where = version.base == active.base, version.id <= active.id, version.id.in_(served)
-    adjusted = db.last(Version, *where, version.origin == "adjustment")
-    return adjusted.id if adjusted else active.base
+def line(db: Database, last: Version) -> set[int]:
+    """It and its ancestors, back to the last that a person made: a calibration, import or adjustment."""
+    learnt = select(version.id, version.parent).where(
+        version.base == last.base, version.id != last.base, version.origin != "adjustment"
+    )
+    parents, numbers = dict(db.execute(learnt).all()), [last.id]
+    while numbers[-1] in parents:
+        numbers.append(parents[numbers[-1]])
+    return set(numbers)
 
 
 def was_overruled(db: Database, base: int, episode: int) -> bool:

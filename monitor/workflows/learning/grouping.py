@@ -21,7 +21,9 @@ def place_new_samples(site: Site, product: str) -> None:
     follower = f"episodes of {product}"
     while new := queries.logged_after(site.db, product, done := positions.get(site.db, follower) or 0, CHUNK):
         version, model = site.active(product)
-        stories = [s for s in queries.stories(site.db, version.base) if not s.last("retired")]
+        learnt = {domain.episode for domain in model.domains}
+        stories = queries.stories(site.db, version.base)
+        stories = [story for story in stories if story.episode.id in learnt or not story.last("retired")]
         joining: dict[int, list[Lead]] = {story.episode.id: [] for story in stories}
         for lead in new:
             if lead.domain in joining and not lead.flagged:
@@ -30,7 +32,7 @@ def place_new_samples(site: Site, product: str) -> None:
         if any(lead.flagged for lead in new):
             window = alike.window(site.settings.update.episode_size)
             run = [*queries.measured_before(site.db, product, new[0].measured_at, done, window), *new]
-            groups = _group(site, model, run, _attracting(site, model, stories, new[0]), joining)
+            groups = _group(site, model, run, _attracting(site, stories, learnt, new[0]), joining)
         with site.db.writing():
             if (
                 site.active(product).version.base != version.base
@@ -44,18 +46,14 @@ def place_new_samples(site: Site, product: str) -> None:
             positions.advance(site.db, follower, max(lead.sample for lead in new))
 
 
-def _attracting(site: Site, model: Model, stories: list[Story], now: Lead) -> list[int]:
+def _attracting(site: Site, stories: list[Story], learnt: set[int], now: Lead) -> list[int]:
     """The episodes that a flagged sample may join: those that the model has not learnt."""
-    learnt = {domain.episode for domain in model.domains}
-    return [
-        story.episode.id
-        for story in stories
-        if story.episode.id not in learnt
-        and not (
-            story.last("dismissed")
-            and now.sample - queries.last_member(site.db, story.episode.id) > FORGOTTEN
-        )
-    ]
+
+    def is_forgotten(story: Story) -> bool:
+        fault = story.last("dismissed") is not None
+        return fault and now.sample - queries.last_member(site.db, story.episode.id) > FORGOTTEN
+
+    return [s.episode.id for s in stories if s.episode.id not in learnt and not is_forgotten(s)]
 
 
 def _group(

@@ -1,25 +1,20 @@
-"""Building the candidates that are due, and judging provisional domains."""
+"""Building the candidates that are due."""
 
 from dataclasses import replace
 
-import numpy as np
 from msgspec import structs
 
 from monitor.chemometrics import updating
-from monitor.chemometrics.labelled import Labelled
 from monitor.chemometrics.model import Model
 from monitor.chemometrics.updating import Candidate, Lesson
-from monitor.workflows import alarms, rulings, samples, versions, withdrawal
+from monitor.workflows import rulings, samples, versions, withdrawal
 from monitor.workflows.basis import Basis, Finding, Learnt, basis_of
-from monitor.workflows.outlook import CONFIRMING, Course, Outlook
+from monitor.workflows.learning import trials
+from monitor.workflows.outlook import Course, Outlook
 from monitor.workflows.site import Site
-from storage.queries import lab
 from storage.queries import versions as queries
-from storage.queries.lab import Known
-from storage.records import EpisodeStep
+from storage.records import Version
 
-# Later values from which a provisional domain can be refuted. With fewer, one wrong value could do it.
-REFUTING = 3
 # A confirmed domain is refined whenever its reference values have grown by this share.
 GROWTH = 0.25
 
@@ -30,7 +25,7 @@ def make_those_due(site: Site, product: str) -> None:
         outlook = Outlook(site, product)
         courses = list(reversed(outlook.courses.values()))
         if not (
-            any(_judge(outlook, course) for course in courses if course.on_trial)
+            any(trials.judge(course) for course in courses)
             or any(_build(outlook, course) for course in courses if _is_due(outlook, course))
         ):
             return
@@ -38,7 +33,9 @@ def make_those_due(site: Site, product: str) -> None:
 
 
 def _is_due(outlook: Outlook, course: Course) -> bool:
-    if course.domain is None:
+    if course.dismissed:
+        wanted = False
+    elif course.domain is None:
         wanted = course.episode != 0 and course.count >= course.needed
     elif course.confirmed and course.domain.provisional:
         wanted = True
@@ -55,18 +52,19 @@ def _is_due(outlook: Outlook, course: Course) -> bool:
 def _was_tried(outlook: Outlook, course: Course) -> bool:
     """With the same values. It is tried again only if it was sound, and lost through no fault of its own."""
     db, active = outlook.site.db, outlook.version
-    last = queries.last_update(db, active.base, course.episode)
-    if last is None:
+    if (last := course.last_update) is None:
         return False
-    learnt = basis_of(last).domains[course.episode]
-    if (course.ids, course.vouched, course.confirmed) != (
-        learnt.references,
-        learnt.vouched,
-        learnt.confirmed,
-    ):
+    then = basis_of(last).domains[course.episode]
+    if (course.ids, course.vouched, course.confirmed) != (then.references, then.vouched, then.confirmed):
         return False
-    orphaned = not queries.is_decided(db, last.id) and last.parent != active.id
-    return not (last.passed and (orphaned or (queries.withdrawals(db, last.id) and last.id != active.id)))
+    if not last.passed or last == active:
+        return True
+    moved_on = last.parent != active.id
+    if queries.withdrawals(db, last.id):
+        # On the same parent and with the same values from elsewhere, it would only be withdrawn again.
+        standing = {number for other in outlook.courses.values() for number in other.ids}
+        return not moved_on and standing.issuperset(then.others)
+    return queries.is_decided(db, last.id) or not moved_on
 
 
 def _build(outlook: Outlook, course: Course) -> bool:
@@ -93,17 +91,25 @@ def _build(outlook: Outlook, course: Course) -> bool:
             ],
             episode=course.episode,
         )
-        everyone = [known for each in outlook.courses.values() for known in each.references]
-        for suspect in candidate.suspects:
-            _hold(site, everyone, suspect.id, suspect.property, suspect.reason)
-        overruled = queries.was_overruled(site.db, parent.base, course.episode)
-        if version.passed and site.settings.update.activate == "auto" and not overruled:
-            versions.activate(site, version.id)
-        elif not candidate.suspects:
-            what = "is waiting for approval" if version.passed else "failed a gate, and is held"
-            text = f"An update {what}; see `nirwatch model list`."
-            alarms.raise_(site, versions.candidate_alarm(parent.product), text, parent.product)
+        _decide(outlook, version, candidate)
     return True
+
+
+def _decide(outlook: Outlook, version: Version, candidate: Candidate) -> None:
+    """Activates it, holds the values that it doubts, or calls a person."""
+    site = outlook.site
+    everyone = [known for course in outlook.courses.values() for known in course.references]
+    held = [
+        rulings.hold(site, known.reference.id, suspect.reason)
+        for suspect in candidate.suspects
+        for known in everyone
+        if (samples.label(known), known.reference.property) == (suspect.id, suspect.property)
+    ]
+    overruled = queries.was_overruled(site.db, version.base, version.episode or 0)
+    if version.passed and site.settings.update.activate == "auto" and not overruled:
+        versions.activate(site, version.id)
+    elif not any(held):
+        versions.call_for_decision(site, version)
 
 
 def _with_stage(model: Model, course: Course) -> Model:
@@ -137,61 +143,7 @@ def _basis(outlook: Outlook, built: Course, candidate: Candidate) -> Basis:
             vouched=course.vouched,
             others=[number for other in seen if other is not course for number in other.ids],
             shares=changed,
-            trial=course.trial.id if course.on_trial else None,
+            trials={name: trial.version.id for name, trial in course.trials.items()},
             confirmed=course.confirmed,
         )
     return structs.replace(outlook.basis, domains=learnt, drifting=outlook.basis.drifting or candidate.drift)
-
-
-def _judge(outlook: Outlook, course: Course) -> bool:
-    """A provisional domain, by values that it had not seen. Whether anything came of it."""
-    site, product = outlook.site, outlook.version.product
-    if course.later_count < REFUTING:
-        return False
-    model = site.model(course.trial)
-    later = samples.labelled(site, course.later, model.axis)
-    verdicts = updating.confirm(model, course.episode, later)
-    refuted = [v for v in verdicts.values() if not v.confirmed and v.values >= REFUTING]
-    usable = [name for name, p in model.domain(course.episode).predictors.items() if p.referenced]
-    if not refuted and not all(
-        name in verdicts and verdicts[name].values >= CONFIRMING and verdicts[name].confirmed
-        for name in usable
-    ):
-        return False
-    with site.db.writing():
-        if not outlook.still_holds():
-            return True
-        if not refuted:
-            text = f"Episode {course.episode} is confirmed. {' '.join(v.finding for v in verdicts.values())}"
-            site.record(
-                "confirmed", text, [EpisodeStep(course.episode, "confirmed", None, course.count)], product
-            )
-        elif not _hold_lone_dissenter(site, course, model, later, refuted[0].property):
-            text = f"Episode {course.episode} is refuted. {refuted[0].finding}"
-            site.record(
-                "refuted", text, [EpisodeStep(course.episode, "refuted", None, course.count)], product
-            )
-            withdrawal.withdraw_refuted(site, product, course.episode, refuted[0].finding)
-    return True
-
-
-def _hold_lone_dissenter(site: Site, course: Course, model: Model, later: Labelled, name: str) -> bool:
-    """Where one value alone refutes the domain, the value is in doubt first. That is allowed once."""
-    kept = [lead.sample for lead in course.kept]
-    if lab.references(site.db, samples=kept, states=["held", "confirmed"]):
-        return False
-    known = later.having(name)
-    predicted = model.domain(course.episode).predict(known.spectra)[:, model.properties.index(name)]
-    worst = int(np.abs(known.column(name) - predicted).argmax())
-    if not updating.confirm(model, course.episode, known[np.arange(len(known)) != worst])[name].confirmed:
-        return False
-    value = known.column(name)[worst]
-    reason = f"{name} is {value:g}, but the update, which other values bear out, gives {predicted[worst]:.4g}"
-    _hold(site, course.later, known.ids[worst], name, reason)
-    return True
-
-
-def _hold(site: Site, among: list[Known], label: str, name: str, reason: str) -> None:
-    for known in among:
-        if (samples.label(known), known.reference.property) == (label, name):
-            rulings.hold(site, known.reference.id, reason)
