@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench screenshot
 
 demo: .venv/installed
 	$(BIN)/nirwatch demo
@@ -17,6 +17,9 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+screenshot: .venv/installed-test
+	$(BIN)/python -m tests.screenshot docs/screen.svg
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
