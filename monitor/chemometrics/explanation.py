@@ -6,6 +6,7 @@ import numpy as np
 
 from monitor.chemometrics.domain import Domain
 from monitor.chemometrics.model import Model, Status
+from monitor.errors import listing
 from monitor.spectrum import Array, Axis
 
 MOST_BANDS = 3
@@ -36,7 +37,8 @@ class Contributions:
         places = [f"{b.share:.0%} from {b.low:.5g}-{b.high:.5g} {axis.unit}" for b in self.bands]
         ratio = self.value / self.limit
         size = f"{ratio:.0%} of" if ratio <= 1 else f"{ratio:,.{1 if ratio < 100 else 0}f} times"
-        return f"{self.name} is {size} its limit: {', '.join(places) or 'no band stands out'}."
+        whose = f"for {listing(self.properties, 3)}" if self.properties else "over the whole axis"
+        return f"{self.name} {whose} is {size} its limit: {', '.join(places) or 'no band stands out'}."
 
 
 @dataclass(frozen=True, eq=False)

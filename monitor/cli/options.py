@@ -1,17 +1,13 @@
 """Options that many commands share."""
 
 from collections.abc import Callable
-from datetime import date, datetime, time
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
-from monitor.errors import NirwatchError
-from monitor.formats import cells
 from monitor.workflows.site import Site
-from storage import clock
 
 Command = Callable[..., Any]
 
@@ -28,24 +24,6 @@ product = click.option("--product", metavar="NAME", help="Needed only where a si
 result = click.option(
     "--result", type=NUMBER, metavar="N", help="Which result is meant, where the id was used more than once."
 )
-
-
-def period(command: Command) -> Command:
-    """Passes `since` and `until` as the log holds times. A date alone means the whole of that day."""
-
-    def moment(_: click.Context, option: click.Parameter, text: str | None) -> str | None:
-        if text is None:
-            return None
-        (found,) = cells.moments([text])
-        if not isinstance(found, date):
-            raise NirwatchError(f"--{option.name}: {found or 'it is empty; give a date'}")
-        if not isinstance(found, datetime):
-            found = datetime.combine(found, time.max if option.name == "until" else time.min)
-        return clock.stamp(found)
-
-    since = click.option("--since", metavar="TIME", callback=moment, help="Local, unless it has an offset.")
-    until = click.option("--until", metavar="TIME", callback=moment, help="A date alone includes that day.")
-    return since(until(command))
 
 
 def with_site(command: Command) -> Command:

@@ -1,4 +1,4 @@
-"""Which stretch of the log a command shows: --since and --until as people type them, and --last."""
+"""Which stretch of the log a command takes: --since and --until as people type them."""
 
 import click
 

@@ -7,6 +7,7 @@ import click
 
 from monitor.chemometrics.validation import Comparison, Validation
 from monitor.cli import options, output
+from monitor.cli.period import period
 from monitor.workflows import validate as validating
 from monitor.workflows.site import Site
 from storage import clock
@@ -20,7 +21,7 @@ FOR_PEOPLE = ["property", "n", "expected_error", "rmsep", "bias", "bias_limit", 
 @click.option(
     "--references", type=options.PATH, help="The table of reference values for a folder of spectra."
 )
-@options.period
+@period
 @click.option("--report", type=options.PATH, metavar="FILE", help="Also write an HTML page.")
 @click.option("--adjust", is_flag=True, help="Make a candidate with any significant bias removed.")
 @options.product
@@ -65,7 +66,7 @@ def validate(
             ("Tested on", tested.subject),
         ]
         facts += [
-            (label, clock.local(moment)) for label, moment in [("From", since), ("Until", until)] if moment
+            (label, clock.local(moment)) for label, moment in [("From", since), ("Before", until)] if moment
         ]
         facts += [
             ("Made", f"{clock.local(clock.now())} by {site.who}"),

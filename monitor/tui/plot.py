@@ -12,6 +12,8 @@ from textual_hires_canvas import Canvas
 
 from monitor.tui import look
 
+LOOSEST = 1.2  # how much wider than its values that a scale may be, for the sake of more ticks
+
 
 class Series(NamedTuple):
     x: Sequence[float]
@@ -53,7 +55,7 @@ class Scale(NamedTuple):
 
 
 def scale(values: Sequence[float], cells: int, apart: int, whole: bool = False) -> Scale:
-    """The closest fit whose ticks are round, and a whole number of cells apart: at least `apart`."""
+    """A close fit whose ticks are round, and a whole number of cells apart: at least `apart`."""
     low, high = min(values, default=0), max(values, default=0)
     spare = 0 if high - low > 1e-9 * max(abs(high), 1e-9) else max(abs(high) / 100, 0.5)
     low, high = low - spare, high + spare
@@ -65,7 +67,8 @@ def scale(values: Sequence[float], cells: int, apart: int, whole: bool = False) 
         for spacing in range(apart, max(cells if whole else min(3 * apart, cells), apart + 1))
         if (start := round(low * spacing / step) * step / spacing) + (cells - 0.5) * step / spacing > high
     ]
-    return min(fits, key=lambda fit: fit.unit)
+    closest = min(fit.unit for fit in fits)
+    return min((fit for fit in fits if fit.unit <= LOOSEST * closest), key=lambda fit: (fit.step, fit.unit))
 
 
 class Plot(Canvas):

@@ -22,6 +22,11 @@ def test_a_scale_holds_every_value_and_spaces_its_ticks_evenly(values, cells, ap
     assert len({b - a for a, b in pairwise(ticks)}) <= 1
 
 
+def test_a_logarithmic_scale_with_room_has_a_tick_for_each_power_of_ten():
+    for cells in range(40, 80):
+        assert [label for _, label in scale([-1.3, 1.3], cells, 8, True).ticks(True)] == ["0.1", "1", "10"]
+
+
 @given(st.text(max_size=40), st.integers(1, 30))
 def test_a_name_that_is_cut_fits_and_holds_no_control_character(name, width):
     cut = look.cut(name, width)
