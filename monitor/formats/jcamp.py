@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from decimal import Decimal
 
 import numpy as np
 
@@ -19,7 +20,8 @@ Starts = dict[int, str]  # the x that opens each line, by the number of its poin
 _LABEL = re.compile(r"\n[ \t]*##([^=\n]*)=?")
 _COMMENT = re.compile(r"\$\$.*|##[ \t]*=.*")
 _OTHER_TYPE = re.compile("raman|nmr|mass|interferogram|chromatogram", re.IGNORECASE)
-_CONCENTRATION = re.compile(r"(?:^[ (]*|\) *\()<?([^,<>\n]{1,80})>?,([^,)\n]*)", re.MULTILINE)
+_AMOUNT = r" *\d+,\d+(?= *(?:[,)]|$))|[^,)\n]*"  # a unit is never a bare number, so 12,5 has a decimal comma
+_CONCENTRATION = re.compile(rf"(?:^[ (]*|\) *\()<?([^,<>\n]{{1,80}})>?,({_AMOUNT})", re.MULTILINE)
 _FORM = re.compile(r"(\([^()\n]*(?:\([^()\n]*\))?\)|.*)")  # such as (XY..XY) or (X++(Y..Y))
 
 _PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)"
@@ -150,7 +152,7 @@ def _checked(even: Array, starts: Starts) -> Array:
     if x.min() > 0 and even.min() > 0 and step * (even[1] - even[0]) < 0:
         raise ValueError("the lines' x values run against ##FIRSTX= and ##LASTX=")
     every_point = np.array_equal(at, np.arange(len(even)))
-    rounding = 10.0 ** -max(len(text.partition(".")[2]) for text in starts.values())
+    rounding = 10.0 ** min(int(Decimal(text).as_tuple().exponent) for text in starts.values())
     if np.abs(x[0] + step * at - x).max() <= max(rounding, abs(step) * (0.25 if every_point else 2)):
         return even
     if not every_point:

@@ -23,7 +23,6 @@ INSTRUMENT_HEADERS = (
     "numéro de série instrument",
 )
 SUMMARIES = frozenset({"total", "grandtotal", "sum", "mean", "average", "stdev", "stddev"})
-_SPOILT = re.compile(r"^#|\d.*\d")
 _THOUSANDS = re.compile(r"\D*[1-9]\d?([.,])\d{3}\D*")
 
 
@@ -107,9 +106,15 @@ def _check_neighbours(header: Header, found: list[tuple[int, list[str], Array]])
     start, stop = header.span.start, header.span.stop
     for column, among_others, end in (start - 1, start - 1, 0), (stop, start, -1):
         name = header.names[column] if 0 <= column < len(header.names) else None
-        spoilt = name is not None and (cells.is_missing(name) or _SPOILT.search(name))
+        spoilt = name is not None and _is_spoilt(name, header.names[header.span][end])
         if spoilt and all(_continues(others[among_others], y, end) for _, others, y in found[:20]):
             raise UnreadableError(not_a_wavelength(header.names, column))
+
+
+def _is_spoilt(name: str, neighbour: str) -> bool:
+    """Blank, a spreadsheet's error such as #REF!, or as long as the wavelength beside it and with digits."""
+    is_alike = abs(len(name) - len(neighbour)) <= 2 and sum(map(str.isdigit, name)) >= 2
+    return cells.is_missing(name) or name.startswith("#") or is_alike
 
 
 def _continues(cell: str, y: Array, end: int) -> bool:

@@ -61,7 +61,8 @@ def read(file: Binary) -> Reading:
         Spectrum(x, y, unit, signal, None, header.measured_at, name, header.instrument, percent=percent)
         for x, y in _subfiles(file, header)
     ]
-    return Reading(spectra, "SPC")
+    whole = not (header.is_old and header.flags & MULTI)  # nothing says that no more subfiles follow
+    return Reading(spectra if whole or file.settled else [], "SPC", whole)
 
 
 def _header(file: Binary) -> _Header:
@@ -93,6 +94,8 @@ def _meaning(file: Binary, header: _Header) -> tuple[Unit | None, Signal | None,
     x_label, y_label, *_ = f"{words.decode('cp1252', 'replace')}\0".split("\0")
     x_code, y_code = header.x_code, header.y_code
     unit, (_, signal) = labels.unit(x_label), labels.stated("", y_label)
+    if labels.is_raw(x_label):
+        raise labels.refusal(f"values against {x_label!r}")
     if not signal and y_code in OTHER_Y and x_code in (*UNITS, 22):
         raise labels.refusal(OTHER_Y[y_code])
     if x_code in OTHER_X or not ((unit or x_code in UNITS) and (signal or y_code in SIGNALS)):

@@ -65,7 +65,9 @@ def _read(
             return _rows(
                 header.labelled(about.x_label, about.y_label), line, text[end:], stem, settled, resume
             )
-        if columns.POINTS.match(text, start) and not _is_log(name, text[start:end]):
+        # Numbered samples side by side may have an empty corner, as pandas writes them.
+        has_corner = text[start : start + 1] in ",;|\t" and text[end : end + 1].isdigit()
+        if columns.POINTS.match(text, start) and not has_corner and not _is_log(name, text[start:end]):
             return columns.read(text[:start], text[start:], stem, expected_end, settled), 0
         if end == len(text):
             break

@@ -1,7 +1,6 @@
 """The screen: its frame, its keys, and the pulse that keeps it current."""
 
 import asyncio
-import os
 import signal
 from pathlib import Path
 from typing import Any, ClassVar
@@ -12,7 +11,7 @@ from textual.containers import Container
 from textual.notifications import SeverityLevel
 from textual.widgets import Footer
 
-from monitor.tui import look
+from monitor.tui import hangup, look
 from monitor.tui.desk import Desk
 from monitor.tui.detail import Detail
 from monitor.tui.menu import Menu
@@ -111,27 +110,21 @@ class Nirwatch(App[None]):
         names = [name for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
         before = {name: signal.signal(getattr(signal, name), self._on_signal_received) for name in names}
         try:
-            self.run()
+            with hangup.survived():
+                self.run()
         finally:
             for name, handler in before.items():
                 signal.signal(getattr(signal, name), handler)
 
     def _on_signal_received(self, *_: object) -> None:
         try:
-            asyncio.get_running_loop().call_soon_threadsafe(self._leave)
+            asyncio.get_running_loop().call_soon_threadsafe(self.exit)
         except RuntimeError:  # it has not started yet, or has ended
             raise SystemExit(1) from None
 
-    def _leave(self) -> None:
-        if not os.isatty(0):  # what would put the terminal back has nowhere to go
-            with open(os.devnull, "w") as nowhere:
-                for stream in 1, 2:
-                    os.dup2(nowhere.fileno(), stream)
-        self.exit()
-
     def _tick(self) -> None:
-        if not self.is_headless and not os.isatty(0):
-            self._leave()
+        if not self.is_headless and hangup.has_happened():
+            self.exit()
         else:
             self._draw()
 

@@ -11,7 +11,7 @@ from monitor.errors import NirwatchError, UnreadableError, listing
 from monitor.settings import DEFAULT_PRODUCT
 from monitor.workflows import naming, samples
 from monitor.workflows.lab_table import Entry
-from monitor.workflows.site import Site
+from monitor.workflows.site import Site, State
 from storage import clock
 from storage.queries import lab, results
 from storage.queries.results import Scored
@@ -67,11 +67,11 @@ def may_inherit(site: Site, found: Match, reference: int) -> bool:
     return renamed and gap <= DAY * site.settings.lab.keep_days
 
 
-def match(site: Site, entry: Entry) -> Match | None:
+def match(site: Site, state: State, entry: Entry) -> Match | None:
     """None for a sample that was never scanned here."""
-    active = site.state().active
+    active = state.active
     products = [name for name, (_, model) in active.items() if entry.values.keys() & set(model.properties)]
-    named = _product(site, entry)
+    named = _product(site, state, entry)
     products = [product for product in products if named in (None, product)]
     inline = [product for product in products if site.settings.product(product).inline]
     scanned = [r for r in results.named(site.db, entry.sample_id) if r.product in products]
@@ -94,10 +94,12 @@ def match(site: Site, entry: Entry) -> Match | None:
     return _by_time(site, entry, inline, clock.stamp(entry.when))
 
 
-def _product(site: Site, entry: Entry) -> str | None:
+def _product(site: Site, state: State, entry: Entry) -> str | None:
     """A lab may have names of its own, and then the id has to do."""
     with suppress(NirwatchError):
-        return entry.product and naming.product_of(site.settings, site.products(), entry.product)
+        return entry.product and naming.product_of(
+            site.settings, state.products(site.settings), entry.product
+        )
     return None
 
 

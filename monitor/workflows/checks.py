@@ -79,11 +79,11 @@ def release(site: Site, check: Check, how: str, new_baseline: bool = True) -> No
 
 
 def trusting_domain(site: Site, version: Version, check: Check) -> int | None:
-    """The episode of the domain, if any, that takes usual material as the changed instrument sees it."""
+    """The episode of the domain, if any, that may take usual material as the changed instrument sees it."""
     model = site.model(version)
     before, now = stored.on_axis(site.db, [check.baseline, check.spectrum], model.axis)
     scores = model.score(_typical(site, version) + now - before)
-    return model.domains[scores.domain[0]].episode if scores.usable.any() else None
+    return model.domains[scores.domain[0]].episode if scores.distance[0] <= standards.ALLOWED else None
 
 
 def _typical(site: Site, version: Version) -> Array:

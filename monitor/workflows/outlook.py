@@ -16,10 +16,12 @@ from storage import clock
 from storage.queries import episodes, lab, versions
 from storage.queries.episodes import Lead, Story
 from storage.queries.lab import Known, Ruled
-from storage.records import Version, Withdrawal
+from storage.records import EpisodeStep, Version, Withdrawal
 
 SPARE = 2  # requests beyond what an update needs, since not all are answered
 CONFIRMING = 5  # later values that end the provisional stage
+# Later values from which a provisional domain can be refuted. With fewer, one wrong value could do it.
+REFUTING = 3
 # An episode that this many samples have not repaired needs a chemist, not more lab work.
 MOST_SAMPLES = 25
 LATEST = 500  # samples whose reference values a domain learns from
@@ -158,20 +160,26 @@ class Course:
     @cached_property
     def needed(self) -> int:
         """For a candidate. After a refutation, the same values do not make another."""
-        site = self.outlook.site
-        refutations = [s for s in self.story.steps if s.row.act == "refuted"] if self.story else []
-        if refutations and not lab.retracted_since(site.db, self.episode, refutations[-1].record.seq):
-            return site.settings.update.references + refutations[-1].row.labelled
-        return site.settings.update.references
+        refutation = self._verdict("refuted", lapses_at=1)
+        return self.outlook.site.settings.update.references + (refutation.labelled if refutation else 0)
 
     @property
     def dismissed(self) -> bool:
         return bool(self.story and self.story.last("dismissed"))
 
-    @property
+    @cached_property
     def confirmed(self) -> bool:
-        verdict = self.story and self.story.last("confirmed", "refuted")
-        return bool(verdict and verdict.act == "confirmed")
+        return self._verdict("confirmed", lapses_at=REFUTING) is not None
+
+    def _verdict(self, act: str, lapses_at: int) -> EpisodeStep | None:
+        """The last one, if it is `act`, until that many of the samples behind it have lost their values."""
+        steps = [s for s in self.story.steps if s.row.act in ("confirmed", "refuted")] if self.story else []
+        if not steps or steps[-1].row.act != act:
+            return None
+        step, record = steps[-1]
+        return (
+            step if lab.retracted_since(self.outlook.site.db, self.episode, record.seq) < lapses_at else None
+        )
 
     @cached_property
     def trials(self) -> dict[str, Trial]:

@@ -11,7 +11,7 @@ from monitor.formats import cells
 from monitor.workflows import attaching, lab_table, rulings
 from monitor.workflows.attaching import DAY, Match
 from monitor.workflows.lab_table import Cell, Entry
-from monitor.workflows.site import Site
+from monitor.workflows.site import Site, State
 from storage import clock
 from storage.queries import lab
 from storage.queries.lab import Ruled
@@ -39,6 +39,7 @@ class Report:
 
 @dataclass
 class _Import:
+    state: State  # read once, since each record would have it read again
     source: str | None  # None if it was typed
     first: int  # the id of its first value
     meant: bool  # even if it repeats a value that was corrected, which a lab's export may do unawares
@@ -83,13 +84,14 @@ def enter(
 
 def reattach(site: Site, sample_ids: Collection[str]) -> None:
     """After an amendment: a value goes with its id, not with the spectrum that had the id by mistake."""
+    state = site.state()
     for held, ruling in lab.references(site.db, states=["held"]):
         if ruling.sample or held.sample_id not in sample_ids or held.value is None or held.seconds:
             continue
         cell, when = Cell(held.text, held.value), held.sampled_at and datetime.fromisoformat(held.sampled_at)
-        found = attaching.match(site, Entry(held.sample_id, {held.property: cell}, when or None))
+        found = attaching.match(site, state, Entry(held.sample_id, {held.property: cell}, when or None))
         if found and found.sample and attaching.may_inherit(site, found, held.id):
-            taking = _Import(held.source, site.db.next_id(Reference), meant=True)
+            taking = _Import(state, held.source, site.db.next_id(Reference), meant=True)
             _take_value(site, found, held.property, cell, taking)
 
 
@@ -112,14 +114,14 @@ def _take(site: Site, entries: Sequence[Entry], source: str | None) -> Report:
     if (count := sum(len(entry.values) for entry in news)) > MOST_NEW:
         raise NirwatchError(f"it has {count:,} new values, and the limit is {MOST_NEW:,}; split it")
     with site.db.writing():
-        first = site.db.next_id(Reference)
-        taking = _Import(source, first, source is None, report)
+        state, first = site.state(), site.db.next_id(Reference)
+        taking = _Import(state, source, first, source is None, report)
         for entry in news:
             with naming(entry.place or entry.sample_id):
-                if (found := attaching.match(site, entry)) is None:
+                if (found := attaching.match(site, state, entry)) is None:
                     report.unknown.append(entry.name)
                     continue
-                wanted = site.active(found.product).model.properties if found.product else entry.values
+                wanted = state.active[found.product].model.properties if found.product else entry.values
                 for name in filter(entry.values.__contains__, wanted):
                     _take_value(site, found, name, entry.values[name], taking)
         if len(report.unknown) == len(entries):
@@ -182,7 +184,7 @@ def _take_value(site: Site, found: Match, name: str, cell: Cell, taking: _Import
     if any(_is_repeat(new, found, one) for one in repeatable):
         taking.report.unchanged += 1
         return
-    doubt, changes, corrected = found.doubt or _doubt(site, found, new), list[Ruling](), None
+    doubt, changes, corrected = found.doubt or _doubt(taking.state, found, new), list[Ruling](), None
     if twins := [one for one in current if one.reference.id >= taking.first]:
         doubt = f"the table gives {name} as both {twins[0].reference.text} and {cell.text}"
         changes = [one.ruling._replace(state="held", reason=doubt) for one in twins]
@@ -245,7 +247,7 @@ def _misfit(site: Site, new: Reference, found: Match, current: list[Ruled]) -> s
     return None
 
 
-def _doubt(site: Site, found: Match, new: Reference) -> str | None:
+def _doubt(state: State, found: Match, new: Reference) -> str | None:
     if new.value is None:
         return f"{new.text} is a bound, not a number"
     reported = [p for one in found.scans for p in one.predictions if p.property == new.property]
@@ -253,7 +255,7 @@ def _doubt(site: Site, found: Match, new: Reference) -> str | None:
     trusted = reported and all(p.usable for p in reported)
     trusted = trusted and not any(one.withdrawn or one.result.provisional for one in found.scans)
     return updating.doubt(
-        site.active(found.product).model,
+        state.active[found.scans[0].result.product].model,
         new.property,
         new.value,
         fmean(p.value for p in reported) if reported else None,

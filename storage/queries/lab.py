@@ -18,6 +18,16 @@ PENDING = ("open", "sent")
 GOOD = ("accepted", "confirmed")
 CURRENT = (*GOOD, "held")
 
+# Built once: an import asks for each of its values, and building a query takes longer than running it.
+_IS_PENDING = request.state.in_(PENDING) & is_latest(Request, "sample")
+_SAMPLE_STANDS = exists().where(result.sample == request.sample, STANDS)
+_VALUES = (
+    select(*(reference[name] for name in Reference._fields))
+    .where(ruling.reference == reference.id, is_latest(Ruling, "reference"))
+    .order_by(reference.id)
+)
+_RULED = _VALUES.add_columns(*(ruling[name] for name in Ruling._fields))
+
 
 class Ruled(NamedTuple):
     """A reference value and where it stands."""
@@ -40,11 +50,8 @@ class Known(NamedTuple):
 
 def pending(db: Database, product: str | None = None, expired: bool = False) -> list[Request]:
     """Open or sent, most wanted first. Time passes even while nothing is there to record it."""
-    where = [request.state.in_(PENDING), is_latest(Request, "sample")]
-    where += [request.product == product] if product else []
-    if not expired:
-        stands = exists().where(result.sample == request.sample, STANDS)
-        where += [request.expires_at > clock.now(), stands]
+    where = [_IS_PENDING, request.product == product] if product else [_IS_PENDING]
+    where += [] if expired else [request.expires_at > clock.now(), _SAMPLE_STANDS]
     order = {"update": 0, "confirmation": 1, "stray": 2, "check": 2}
     return sorted(db.find(Request, *where), key=lambda r: (order[r.purpose], r.rank, r.sample))
 
@@ -89,15 +96,16 @@ def references(
     where += [reference.id.in_(ids)] if ids is not None else []
     where += [ruling.sample.in_(samples)] if samples is not None else []
     where += [_is_of(episode)] if episode is not None else []
-    query = _ruled().add_columns(*(ruling[name] for name in Ruling._fields)).where(*where)
+    query = _RULED.where(*where)
     width = len(Reference._fields)
     return [Ruled(Reference(*row[:width]), Ruling(*row[width:])) for row in db.execute(query)]
 
 
-def retracted_since(db: Database, episode: int, seq: int) -> bool:
-    """A value of the episode has been corrected or discarded after that record."""
-    retracted = ruling.state.in_(["replaced", "discarded"])
-    return db.last(Ruling, ruling.seq > seq, retracted, _is_of(episode)) is not None
+def retracted_since(db: Database, episode: int, seq: int) -> int:
+    """How many of the episode's samples had a value at that record that is now corrected or discarded."""
+    had = exists().where(reference.id == ruling.reference, reference.seq < seq)
+    retracted = ruling.seq > seq, ruling.state.in_(["replaced", "discarded"])
+    return len({one.sample for one in db.find(Ruling, *retracted, had, _is_of(episode))})
 
 
 def former_scan(db: Database, number: int) -> Result | None:
@@ -133,8 +141,7 @@ def known(db: Database, product: str) -> list[Known]:
     farthest = func.max(func.max(prediction.q / prediction.q_limit, prediction.t2 / prediction.t2_limit))
     distance = select(farthest).where(prediction.result == lead.id).scalar_subquery()
     query = (
-        _ruled()
-        .add_columns(ruling.sample, ruling.state == "confirmed", episode, base, lead.domain, distance)
+        _VALUES.add_columns(ruling.sample, ruling.state == "confirmed", episode, base, lead.domain, distance)
         .where(ruling.state.in_(GOOD), lead.id == ruling.sample, lead.product == product)
         .where(exists().where(result.sample == lead.id, STANDS))
         .order_by(None)
@@ -162,10 +169,3 @@ def signals(db: Database, base: int) -> list[Signal]:
 
 def _is_of(episode: int) -> Any:
     return exists().where(member.sample == ruling.sample, member.episode == episode)
-
-
-def _ruled() -> Any:
-    query = select(*(reference[name] for name in Reference._fields))
-    return query.where(ruling.reference == reference.id, is_latest(Ruling, "reference")).order_by(
-        reference.id
-    )

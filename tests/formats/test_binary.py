@@ -5,7 +5,7 @@ import pytest
 
 from monitor import formats
 from monitor.errors import UnreadableError
-from tests.formats.writers import X, Y, asd, f32, foss, omnic, one, opus, perkinelmer, spc
+from tests.formats.writers import X, Y, asd, f32, foss, old_spc, omnic, one, opus, perkinelmer, spc
 
 LOCAL, ABSOLUTE = datetime(2026, 3, 4, 14, 30), datetime(2026, 3, 4, 13, 30, tzinfo=UTC)
 
@@ -15,6 +15,7 @@ LOCAL, ABSOLUTE = datetime(2026, 3, 4, 14, 30), datetime(2026, 3, 4, 13, 30, tzi
     [
         (opus, "wheat", ABSOLUTE),
         (spc, "wheat", LOCAL),
+        (old_spc, "wheat", LOCAL.replace(year=1995)),
         (omnic, "wheat", datetime(2026, 3, 4, tzinfo=UTC)),
         (perkinelmer, "wheat", ABSOLUTE),
         (asd, None, LOCAL),
@@ -88,3 +89,47 @@ def test_a_foss_calibration_gives_its_reference_values_and_skips_deleted_records
         ("007", {"Protein": "12.3"}),
         ("b", {"Protein": ""}),
     ]
+
+
+def test_an_old_spc_has_as_many_subfiles_as_its_size_shows_and_none_in_part():
+    data = old_spc(y=Y - 0.5, subfiles=3)
+    np.testing.assert_allclose([s.y for s in formats.read(data, "a.spc").spectra], [Y - 0.5] * 3, atol=1e-9)
+    with pytest.raises(UnreadableError, match="cut short"):
+        formats.read(data[:-8], "a.spc")
+
+
+def test_an_old_spc_of_several_subfiles_waits_until_it_has_settled():
+    reading = formats.read(old_spc(subfiles=3)[: len(old_spc())], "a.spc", settled=False)
+    assert (reading.spectra, reading.whole) == ([], False)
+
+
+@pytest.mark.parametrize(
+    ("flags", "codes", "labels", "stated"),
+    [
+        (0x20, (0, 0), b"Wavelength (nm)\0%R\0", ("nm", "reflectance", True)),
+        (0x20, (1, 4), b"\0Log(1/R)\0", ("cm-1", "absorbance", False)),
+        (0x20, (3, 2), b"\0\0Depth\0", ("nm", "absorbance", False)),
+        (0, (3, 2), b"cm-1\0%T\0", ("nm", "absorbance", False)),
+    ],
+)
+def test_the_words_of_an_spc_overrule_its_codes_if_it_says_so(flags, codes, labels, stated):
+    spectrum = one(spc(flags=flags, units=codes, labels=labels))
+    assert (spectrum.x_unit, spectrum.signal, spectrum.percent) == stated
+
+
+@pytest.mark.parametrize(
+    ("codes", "labels"),
+    [((3, 12), b""), ((3, 0), b"nm\0Counts"), ((13, 0), b"cm-1\0"), ((0, 0), b"Raman shift (cm-1)\0")],
+)
+def test_an_spc_of_raw_or_raman_data_is_refused(codes, labels):
+    with pytest.raises(UnreadableError, match="not a sample's NIR spectrum"):
+        one(spc(flags=0x20, units=codes, labels=labels))
+
+
+def test_a_file_that_ends_in_one_zero_is_read_once_it_has_settled_and_one_with_two_never():
+    assert one(spc(y=[*Y[:-1], 0])).y[-1] == 0
+    small = spc(exponent=32, subfiles=[(0, np.full(len(X), 7, "<i4").tobytes())])
+    assert one(small).y[-1] == 7
+    for data, settled in (spc(y=[*Y[:-1], 0]), False), (small, False), (spc(y=[*Y[:-2], 0, 0]), True):
+        with pytest.raises(UnreadableError, match="all zeros"):
+            one(data, settled=settled)

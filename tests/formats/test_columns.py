@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from monitor import formats
-from monitor.errors import UnreadableError
+from monitor.errors import NotASampleError, UnreadableError
+from monitor.formats.cells import number
 from tests.formats.writers import X, Y, joined, nirscan, one, two_columns, xlsx
 
 POINTS = [(f"{x + 0.5}", f"{y - 0.5:.4f}") for x, y in zip(X, Y, strict=True)]
@@ -46,6 +47,8 @@ def test_a_spectrum_is_the_same_however_it_was_saved(way):
         ("x_Axis:Wavenumber (cm-1),y_Axis:%Reflectance\n", ("cm-1", "reflectance", True)),
         ("wavelength_µm,log(1/R)\n", ("um", "absorbance", False)),
         ("Wellenlänge [nm],%T\n", ("nm", "transmittance", True)),
+        ("Lunghezza d'onda,Assorbanza\n", (None, "absorbance", False)),
+        ("nm,Remission pct\n", ("nm", "reflectance", True)),
         ("XUNITS,1/CM\nYUNITS,KUBELKA-MUNK\nXYDATA\n", ("cm-1", "kubelka-munk", False)),
     ],
 )
@@ -68,6 +71,10 @@ def test_a_decimal_comma_never_doubles_the_points():
         (5, "lamp error", "line 6: 'lamp error' lies among"),
         (5, "\0" * 40, "line 6 has zero bytes"),
         (1, "1100.5,<0.1", "its first point"),
+        (5, "1118.5,0.1", "point at 1118.5 is out of line"),
+        (5, "1104.5,0.1", "point at 1104.5 is out of line"),
+        (1, "0,1", "if that line is a header"),
+        (32, "11625,0.1", "point at 11625 is out of line"),
     ],
 )
 def test_a_bad_line_is_named(line, text, cause):
@@ -101,9 +108,20 @@ def test_a_stated_count_must_be_met_exactly():
             one(data)
 
 
-@pytest.mark.parametrize("names", [["A", "R", "T"], ["1", "2", "3", "4", "5", "6", "7", "8"]])
-def test_each_column_beside_the_axis_is_a_sample(names):
-    rows = [["Wavelength", *names], *([x, *(f"{n}.5" for n in range(len(names)))] for x, _ in POINTS)]
+@pytest.mark.parametrize("corner", ["Wavelength", "sample_id", ""])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["A", "R", "T"],
+        list("12345678"),
+        [f"corn0{n}" for n in range(1, 9)],
+        [f"S{n}" for n in range(101, 109)],
+        ["a", "a", "microwaved"],
+    ],
+    ids=lambda names: names[-1],
+)
+def test_each_column_beside_the_axis_is_a_sample(corner, names):
+    rows = [[corner, *names], *([x, *(f"{n}.5" for n in range(len(names)))] for x, _ in POINTS)]
     spectra = formats.read(joined(rows).encode(), "a.csv").spectra
     assert [(s.sample_id, s.signal, s.y[0]) for s in spectra] == [
         (v, None, n + 0.5) for n, v in enumerate(names)
@@ -122,3 +140,39 @@ def test_files_with_one_axis_share_its_array():
     assert first.x is second.x
     assert not first.x.flags.writeable
     assert shifted.x[0] == X[0] + 1
+
+
+@pytest.mark.parametrize("corner", ["sample_id", "Wavelength (nm)", ""])
+@pytest.mark.parametrize("name", ["lot {}", "S10{}", "{}"])
+def test_rows_of_properties_may_lie_between_the_names_and_the_points(corner, name):
+    names = [name.format(n) for n in range(1, 7)]
+    rows = [[corner, *names], ["protein", *["8.125"] * 5, ""], ["Oil (%)", "NA", *["3.5"] * 5]]
+    text = joined([*rows, *([x, *[y] * 6] for x, y in POINTS)], ";").replace(".", ",")
+    reading = formats.read(text.encode(), "a.csv")
+    assert [(s.sample_id, len(s.y)) for s in reading.spectra] == [(each, len(X)) for each in names]
+    first, last = (
+        {k: number(v, reading.decimal) for k, v in reading.spectra[n].columns.items()} for n in (0, -1)
+    )
+    assert (first, last) == ({"protein": 8.125, "Oil (%)": None}, {"protein": None, "Oil (%)": 3.5})
+
+
+def test_a_standard_deviation_beside_the_mean_is_not_a_second_spectrum():
+    rows = [("nm", "Absorbance SD", "Absorbance"), *((x, "9", y) for x, y in POINTS)]
+    assert one(joined(rows).encode()).y.max() < 1
+
+
+def test_a_sample_whose_name_holds_a_signal_does_not_silence_the_others():
+    rows = [("nm", "ABS resin", "PET", "nylon"), *((x, y, y, y) for x, y in POINTS)]
+    with pytest.raises(UnreadableError, match="'ABS resin' could be the only spectrum"):
+        formats.read(joined(rows).encode(), "a.csv")
+
+
+def test_the_numbers_tell_a_log_from_a_spectrum():
+    assert len(one(two_columns(head=""), "wheat.log").y) == len(Y)
+    with pytest.raises(NotASampleError, match="against time"):
+        one(two_columns(head="Time (s),Lamp temperature\n"))
+
+
+def test_an_axis_may_step_back_where_detectors_overlap():
+    x = np.r_[X, X[-3] + 1 + 5 * np.arange(len(X))]
+    np.testing.assert_array_equal(one(two_columns(x, np.r_[Y, Y])).x, x)

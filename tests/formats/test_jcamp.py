@@ -5,6 +5,7 @@ import pytest
 
 from monitor import formats
 from monitor.errors import UnreadableError
+from monitor.formats.cells import number
 from tests.formats.writers import X, Y, jcamp, one
 
 LINK = b"##TITLE=all\n##DATA TYPE=LINK\n##BLOCKS=2\n"
@@ -22,6 +23,8 @@ LINK = b"##TITLE=all\n##DATA TYPE=LINK\n##BLOCKS=2\n"
         ("1100AUJU\n1110D\n", [1, 1, 1, 2, 3, 4]),
         ("1100AJJ\n1104CTK\n", [1, 2, 3, 3, 5]),
         ("1100BS2\n", [2] * 12),
+        ("1100,0 0,5 -1,25 3\n1106,0 4,5E-1 5,0\n", [0.5, -1.25, 3, 0.45, 5]),
+        ("1100 1 2 3\n##= a remark\n1106 4 5\n", [1, 2, 3, 4, 5]),
         ("1100 1 ? 3 $$ 9 9\n1106 4 5\n", [1, np.nan, 3, 4, 5]),
     ],
 )
@@ -69,3 +72,40 @@ def test_labels_give_the_time_and_reference_values_but_no_signal_if_they_name_tw
     spectrum = one(jcamp(YUNITS="TRANSMITTANCE\\REFLECTANCE", **labels))
     assert (spectrum.signal, spectrum.measured_at) == (None, datetime(2026, 3, 4, 14, 30))
     assert spectrum.columns == {"Protein": "12.5"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(NCU)\n(<Protein>, 12.5, %)\n(<Oil (dry)>, 3, %)",
+        "(NCU) (Protein,12.5)(Oil (dry),3)",
+        "Protein,12,5,%\nOil (dry),3,1/kg",
+    ],
+)
+def test_concentrations_are_whole_however_they_are_written(text):
+    columns = one(jcamp(CONCENTRATIONS=text)).columns
+    assert {name: number(value) for name, value in columns.items()} == {"Protein": 12.5, "Oil (dry)": 3}
+
+
+def test_values_may_begin_on_the_line_of_their_label():
+    np.testing.assert_array_equal(one(jcamp().replace(b"Y))\n", b"Y)) ")).y, Y)
+
+
+def test_an_uneven_axis_is_kept_if_every_point_has_its_x_and_else_refused():
+    uneven = X + np.arange(len(X)) ** 2
+    table = "".join(f"{10 * x:g} {y}\n" for x, y in zip(uneven, Y, strict=True))
+    np.testing.assert_allclose(one(jcamp(uneven, table=table, XFACTOR=0.1)).x, uneven)
+    with pytest.raises(UnreadableError, match="not evenly spaced"):
+        one(jcamp(uneven))
+
+
+@pytest.mark.parametrize("form", [".0f", ".3E"])
+def test_rounded_x_values_do_not_make_an_axis_uneven(form):
+    fine = 1100 + 0.13 * np.arange(len(Y))
+    table = "".join(f"{x:{form}} {y}\n" for x, y in zip(fine, Y, strict=True))
+    np.testing.assert_allclose(one(jcamp(fine, table=table)).x, fine)
+
+
+def test_values_that_run_against_the_stated_ends_are_not_read_reversed():
+    with pytest.raises(UnreadableError, match="run against"):
+        one(jcamp(FIRSTX=X[-1], LASTX=X[0]))

@@ -35,6 +35,9 @@ SAVED = {
     "no header over the ids": headed("", "protein"),
     "1100 nm": headed(wavelength="{} nm"),
     "X1100": headed(wavelength="X{}"),
+    "units typed unevenly": joined([[*HEADER[:2], "1100 nm", "1102NM", *HEADER[4:]], *BODY]).encode(),
+    "full-width digits": joined(ROWS).replace("1102", "\uff11\uff11\uff10\uff12", 1).encode(),
+    "the index of pandas": headed("Unnamed: 0", "protein"),
     "a line of units": joined([HEADER, ["", "%", *["AU"] * len(X)], *BODY]).encode(),
     "values after the spectrum": joined([[row[0], *row[2:], row[1]] for row in ROWS]).encode(),
     "the header repeated": joined([HEADER, BODY[0], HEADER, *BODY[1:]]).encode(),
@@ -86,6 +89,10 @@ def test_a_column_after_the_spectrum_does_not_hide_shifted_values(row):
     [
         ([*HEADER[:9], "11l4", *HEADER[10:]], "column 10 of the header, '11l4'"),
         ([*HEADER[:2], *(f'"{x:,.0f}"' for x in X)], "thousands separator"),
+        ([*HEADER[:9], "1124", *HEADER[10:]], "column 10 of the header, '1124'"),
+        ([*HEADER[:2], "11OO", *HEADER[3:]], "column 3 of the header, '11OO'"),
+        ([*HEADER[:2], "", *HEADER[3:]], "column 3 of the header, ''"),
+        ([*HEADER[:-1], "#REF!"], "column 34 of the header, '#REF!'"),
         (["protein", *HEADER[1:]], "two columns are headed 'protein'"),
     ],
 )
@@ -183,3 +190,34 @@ def test_a_workbook_that_would_fill_the_memory_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "WORKBOOK_BYTES", 10_000)
     with pytest.raises(UnreadableError, match="when unpacked"):
         formats.read(xlsx(TYPED), "a.xlsx")
+
+
+@pytest.mark.parametrize(("name", "value"), [("cell_01_mm", BODY[0][2]), ("C18:1", "24.5"), ("", "1")])
+def test_a_column_beside_the_spectrum_is_not_taken_for_a_mistyped_wavelength(name, value):
+    (spectrum,) = read([["id", name, *HEADER[2:]], ["a", value, *BODY[0][2:]]]).spectra
+    np.testing.assert_array_equal(spectrum.x, X)
+
+
+@pytest.mark.parametrize(
+    ("head", "stated"),
+    [
+        ([HEADER, ["", "%", *["%R"] * len(X)]], (None, "reflectance", True)),
+        ([HEADER, ["", "", *["cm-1"] * len(X)]], ("cm-1", None, False)),
+        ([["XUNITS", "1/CM"], ["YUNITS", "Transmittance"], HEADER], ("cm-1", "transmittance", False)),
+    ],
+)
+def test_the_lines_around_the_header_label_every_row_as_the_table_grows(head, stated):
+    first = read([*head, BODY[0]])
+    spectra = first.spectra + read([*head, *BODY], resume=first.resume).spectra
+    assert [(s.x_unit, s.signal, s.percent) for s in spectra] == [stated] * 3
+
+
+def test_a_signal_in_the_corner_labels_the_table_and_leaves_the_ids_below_it():
+    spectra = read([["Reflectance", *HEADER[2:]], *([row[0], *row[2:]] for row in BODY)]).spectra
+    assert [(s.sample_id, s.signal) for s in spectra] == [(row[0], "reflectance") for row in BODY]
+
+
+@pytest.mark.parametrize("ids", [range(1001, 1011), [1001, 1004, 1020, 1022, 1050, 1051]])
+def test_a_table_of_numbered_channels_and_numbered_samples_is_not_read_sideways(ids):
+    rows = [[row[0], *row[2:]] for row in cells(np.arange(len(X)) + 1, ids=list(map(str, ids)))]
+    assert [s.sample_id for s in read(rows).spectra] == list(map(str, ids))

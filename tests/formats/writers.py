@@ -103,17 +103,27 @@ def packed_jcamp(x=X, y=Y):
     return jcamp(x, y, table, YFACTOR=1e-7)
 
 
-def spc(x=X, y=Y, flags=0, exponent=-128, units=(3, 2), subfiles=None, comment=b"wheat"):
+def spc(x=X, y=Y, flags=0, exponent=-128, units=(3, 2), subfiles=None, comment=b"wheat", labels=b""):
     """`subfiles` are (own exponent, bytes)."""
     subfiles = subfiles or [(0, f32(y))]
     date = 2026 << 20 | 3 << 16 | 4 << 11 | 14 << 6 | 30
     head = packed(
         512,
         (0, "BBBbIddIBBxxI", flags, 0x4B, 0, exponent, len(x), x[0], x[-1], len(subfiles), *units, date),
-        (88, "130s", comment),
+        (88, "130s30s", comment, labels),
     )
     shared_x = f32(x) if flags & 0xC0 == 0x80 else b""
     return head + shared_x + b"".join(packed(32, (1, "b", own), (16, "I", len(x))) + v for own, v in subfiles)
+
+
+def old_spc(x=X, y=Y, subfiles=1):
+    """Integers with the high word first."""
+    flags, date = 4 * (subfiles > 1), (95, 3, 4, 14, 30)
+    head = packed(
+        224, (0, "BBhfffBBH4B", flags, 0x4D, 1, len(x), x[0], x[-1], 3, 2, *date), (64, "5s", b"wheat")
+    )
+    values = b"".join(struct.pack("<hH", *divmod(round(v * 2**31), 2**16)) for v in y)
+    return head + (packed(32, (1, "b", 1)) + values) * subfiles
 
 
 def omnic(x=X, y=Y, y_code=17):
@@ -201,6 +211,7 @@ def opus(x=X, y=Y, results=None):
 STATING_THEIR_LENGTH = {
     "OPUS": opus,
     "SPC": spc,
+    "SPC, old layout": old_spc,
     "OMNIC": omnic,
     "PerkinElmer": perkinelmer,
     "ASD": asd,

@@ -22,5 +22,15 @@ def test_in_a_real_terminal_it_follows_the_daemon_and_leaves_it_running(calibrat
         assert daemon.poll() is None
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_it_ends_when_its_terminal_goes_away_while_it_draws(calibrated):
+    with Terminal("tui", cwd=calibrated.root) as terminal:
+        terminal.see("Quit")
+        terminal.type("23456" * 5)
+        terminal.read(1)
+        terminal.close()
+        assert terminal.end() == 0
+
+
 def test_without_a_terminal_it_says_so(plant):
     assert "needs a terminal" in plant.error("tui")

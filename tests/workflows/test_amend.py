@@ -96,3 +96,30 @@ def test_a_mistaken_amendment_changes_nothing(calibrated, words, message):
     head = calibrated.site.db.head()
     assert message in calibrated.error("amend", *words)
     assert calibrated.site.db.head() == head
+
+
+def test_a_value_stays_with_the_other_replicates_and_the_model_learns_their_mean(calibrated):
+    calibrated.configure('[files]\npatterns = ["{sample}_{replicate}.csv"]')
+    new = material(12, "n", CHANGES[0])
+    for k in 1, 2:
+        scans = replace(new, ids=tuple(f"{name}_{k}" for name in new.ids), spectra=new.spectra + k * 1e-5)
+        calibrated.log(scans)
+    calibrated.learn()
+    first, *_ = calibrated.answer(new, count=3)
+    calibrated.learn()
+    calibrated("amend", first, "--result", new.ids.index(first) + 1, "--void")
+    calibrated.learn()
+    values = [(row["state"], row["result"]) for row in calibrated.rows("lab", "list")]
+    assert (values[0][0], values[-1]) == ("replaced", ("accepted", 25))
+    assert calibrated.rows("model", "list")[1]["state"] == "withdrawn"
+    assert len(calibrated.rows("model", "show")[0]["domains"][1]["references"]) == 3
+
+
+def test_a_value_that_has_lost_its_scan_does_not_go_to_an_older_namesake(calibrated):
+    calibrated.log(material(1, seed=1), at=time.time() - 30 * 86400)
+    calibrated.log(data := material(1))
+    calibrated.answer(data, only=data.ids)
+    calibrated("amend", "s000", "--result", 2, "--sample-id", "lot17")
+    assert [(row["state"], row["result"]) for row in calibrated.rows("lab", "list")] == [("held", None)]
+    calibrated("lab", "discard", "s000", "--result", 2)
+    assert calibrated.alarms() == []

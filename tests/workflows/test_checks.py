@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -73,3 +74,35 @@ def test_an_update_that_has_seen_the_changed_instrument_lifts_the_alarm(checked)
     checked.learn()
     check(checked, CHANGES[0])
     assert usable(checked, CHANGES[0])
+
+
+def test_an_update_for_other_material_leaves_a_quiet_bias_under_its_alarm(checked):
+    bias = 0.02 * 0.3 * PROTEIN
+    check(checked, bias)
+    new = material(20, "n", CHANGES[0] + bias)
+    checked.log(new)
+    checked.learn()
+    checked.answer(new, count=3)
+    checked.learn()
+    assert checked.version() == 2
+    assert not usable(checked, bias)
+
+
+def test_an_amended_result_is_judged_by_the_check_of_its_own_time(checked):
+    checked.log(material(1, "before"))
+    check(checked, CHANGES[0])
+    checked.log(material(1, "during"))
+    checked("amend", "before000", "--sample-id", "a")
+    check(checked)
+    checked("amend", "during000", "--sample-id", "b")
+    verdicts = {row["sample_id"]: row["predictions"]["protein"]["usable"] for row in checked.rows("history")}
+    assert (verdicts["a"], verdicts["b"]) == (True, False)
+
+
+def test_a_replicate_from_a_failed_instrument_spoils_the_mean(checked):
+    checked.configure('[files]\nchecks = ["glass*"]\npatterns = ["{sample}_{replicate}.csv", "{sample}.csv"]')
+    check(checked, CHANGES[0])
+    checked.log(replace(material(1), ids=("a_1",)))
+    check(checked)
+    (second,) = checked.log(replace(material(1, change=1e-6), ids=("a_2",)))
+    assert (second.result.scans, second.predictions[0].usable) == (2, False)

@@ -104,3 +104,25 @@ def test_a_time_alone_does_not_attach_a_value_of_something_else(plant):
         assert "no scanned sample" in plant.error("lab", "import", plant.write("lab.csv", text))
     plant("lab", "import", plant.write("lab.csv", f"product,sampled_at,protein\nFlour,{moment},10.8"))
     assert len(plant.rows("lab", "list")) == 1
+
+
+def test_two_values_of_one_sample_answer_one_request(plant):
+    plant.calibrate("protein", "oil")
+    plant.configure("[products.default]\ninline = true")
+    new = material(12, "n", CHANGES[0])
+    *_, moment = flow(plant, new)
+    for _ in range(2):
+        plant.learn()
+        plant("queue", "sent", plant.rows("queue")[-1]["sample_id"])
+        plant.log(material(1, "m", CHANGES[0]))
+    typed = [f"{name}={values[-1]:.2f}" for name, values in new.values.items()]
+    plant("lab", "enter", "x", *typed, "--sampled-at", moment.isoformat())
+    assert [row["sample_id"] for row in plant.rows("queue")] == ["m000"]
+
+
+def test_voiding_a_spectrum_of_a_sampled_window_makes_its_value_a_new_one(probe):
+    data = material(1)
+    (moment,) = flow(probe, data)
+    send(probe, [(moment.isoformat(), data.values["protein"][0])])
+    probe("amend", "s000-4", "--void")
+    assert [row["state"] for row in probe.rows("lab", "list")] == ["replaced", "accepted"]

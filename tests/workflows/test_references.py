@@ -158,3 +158,27 @@ def test_a_row_from_long_before_the_scan_is_of_another_sample(lab):
 )
 def test_a_typed_value_must_name_its_property(lab, words, message):
     assert message in lab.error("lab", "enter", "s000", *words)
+
+
+def test_a_spreadsheet_may_drop_the_zeros_before_a_requested_number(calibrated):
+    data = replace(material(1, change=CHANGES[0]), ids=("0042",))
+    calibrated.log(data)
+    calibrated.learn()
+    send(calibrated, f"sample_id,protein\n42,{data.values['protein'][0]:.2f}\n")
+    assert [(name, state) for name, _, state in standing(calibrated)] == [("0042", "accepted")]
+
+
+def test_a_late_answer_is_not_given_to_a_newer_sample_with_its_id(calibrated, set_clock):
+    set_clock(-8)
+    _, value = scan_again(calibrated, days_ago=8, change=CHANGES[0])
+    calibrated.learn()
+    calibrated("queue", "sent", "s000")
+    set_clock(0)
+    scan_again(calibrated, seed=1)
+    assert "that id was used for" in send(calibrated, f"sample_id,protein\ns000,{value}\n").stderr
+
+
+def test_a_row_from_long_after_the_scan_is_held(calibrated):
+    _, value = scan_again(calibrated, days_ago=20)
+    today = clock.local(clock.now())[:10]
+    assert "long after the scan" in send(calibrated, f"sample_id,date,protein\ns000,{today},{value}\n").stderr

@@ -84,3 +84,10 @@ def test_units_and_decimals_are_the_products_own(calibrated):
     calibrated.configure('[products.default.properties.protein]\nunit = "% dm"\ndecimals = 1')
     value = scan(calibrated, "a").predictions[0].value
     assert f"{value:.1f} ± 0.1 % dm" in calibrated("history")
+
+
+def test_a_repack_may_scan_every_replicate_again(repeats):
+    first, _ = scan(repeats, "a_1"), scan(repeats, "a_2", 0.5)
+    scan(repeats, "a_2", 0.01)
+    last = scan(repeats, "a_1", 0.02)
+    assert (last.result.sample, last.result.scans, last.predictions[0].usable) == (first.result.id, 2, True)

@@ -4,11 +4,8 @@ import numpy as np
 
 from monitor.chemometrics import updating
 from monitor.workflows import rulings, samples, withdrawal
-from monitor.workflows.outlook import CONFIRMING, Course
+from monitor.workflows.outlook import CONFIRMING, REFUTING, Course
 from storage.records import EpisodeStep
-
-# Later values from which a provisional domain can be refuted. With fewer, one wrong value could do it.
-REFUTING = 3
 
 
 def judge(course: Course) -> bool:

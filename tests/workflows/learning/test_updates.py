@@ -3,7 +3,7 @@ import pytest
 
 from monitor.chemometrics import updating
 from monitor.workflows.site import Site
-from tests.plant import CHANGES, PROTEIN, material
+from tests.plant import CHANGES, PROTEIN, material, table_text
 
 
 def test_three_values_repair_the_model_and_leave_old_material_alone(changed):
@@ -295,3 +295,38 @@ def test_a_bias_that_leaves_q_and_t2_quiet_is_caught_by_the_chart_and_repaired(c
     assert "notice:chart:default:protein" in calibrated.alarms()
     assert calibrated.rows("episode", "list") == []
     assert calibrated.rmsep(fresh) < 0.12
+
+
+def test_a_retired_equation_does_not_come_back_as_usable_when_the_last_domain_is_withdrawn(updated):
+    updated("model", "retire", 0)
+    updated("episode", "dismiss", 1)
+    assert not updated.scores(material(20, "old") + updated.new).usable.any()
+
+
+def test_the_call_for_a_decision_follows_the_newest_candidate_and_ends_with_its_episode(changed):
+    def call():
+        return [alarm.text for alarm in changed.site.state().alarms if alarm.key == "candidate:default"]
+
+    changed.configure("[products.default.properties.protein]\nmax_error = 0.001")
+    changed.answer(changed.new, count=3)
+    changed.learn()
+    assert "failed a gate" in call()[0]
+    changed.configure('[update]\nactivate = "approve"')
+    changed.answer(changed.new, count=1)
+    changed.learn()
+    assert "waiting for approval" in call()[0]
+    changed("episode", "dismiss", 1)
+    assert call() == []
+    assert [row["state"] for row in changed.rows("model", "list")] == ["active", "outdated", "withdrawn"]
+
+
+def test_the_chart_does_not_count_results_of_a_version_that_was_left(calibrated):
+    data = material(30, "v")
+    data.values["protein"] += 0.3
+    calibrated("validate", calibrated.write("v.csv", table_text(data, "protein")), "--adjust")
+    calibrated("model", "activate", 2)
+    calibrated.log(later := material(12, "a"))
+    calibrated("model", "rollback")
+    calibrated.answer(later, only=later.ids)
+    calibrated.learn()
+    assert (calibrated.version(), calibrated.alarms()) == (1, [])
