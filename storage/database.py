@@ -6,16 +6,15 @@ import threading
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import repeat
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Self, TypeVar, cast
 
-from filelock import FileLock, Timeout
 from sqlalchemy import Connection, CursorResult, Executable, NullPool, create_engine, select
 from sqlalchemy.exc import DBAPIError
 
-from storage import chain, clock, schema
+from storage import chain, clock, schema, turns
 from storage.errors import StorageError
 from storage.records import Origin, Record, Row
 from storage.schema import TABLES, record
@@ -51,8 +50,6 @@ class Database:
         )
         self._local = threading.local()
         self._connections: list[Connection] = []
-        # SQLite before 3.51.3 can corrupt its log when two connections write and checkpoint at once.
-        self._lock = FileLock(f"{path}.lock", timeout=PATIENCE, mode=0o666)
         if self._schema_version() != schema.VERSION:
             self._create()
 
@@ -115,17 +112,13 @@ class Database:
             assert begun != "BEGIN", "a snapshot cannot turn into a write"
             yield
             return
-        if not self.writable:
-            raise StorageError(f"{self.path} is read-only for this user; ask for write permission.")
-        try:
-            self._lock.acquire(getattr(self._local, "patience", PATIENCE), poll_interval=0.002)
-        except (Timeout, OSError) as error:
-            raise self._failure("database is locked" if isinstance(error, Timeout) else error) from error
-        try:
-            with self._transaction("BEGIN IMMEDIATE"):
-                yield
-        finally:
-            self._lock.release()
+        with self._turn(), self._transaction("BEGIN IMMEDIATE"):
+            yield
+
+    def checkpoint(self) -> None:
+        """Move what was written from the -wal file into the database, so that no commit has to."""
+        with self._turn():
+            self.execute("PRAGMA wal_checkpoint(PASSIVE)").all()
 
     def wait_at_most(self, seconds: float) -> None:
         """For another writer, in this thread from now on."""
@@ -162,7 +155,7 @@ class Database:
             keeper.execute("PRAGMA user_version").fetchall()
             try:
                 if self.writable:
-                    with self._lock.acquire(timeout=0):
+                    with turns.taken(self.path, 0):
                         self.execute("PRAGMA busy_timeout = 0")
                         self.execute("PRAGMA wal_checkpoint(TRUNCATE)").all()
             finally:
@@ -177,6 +170,16 @@ class Database:
         (key,) = table.primary_key
         query = select(*(table.c[name] for name in kind._fields)).where(*where)
         return query.order_by(key) if newest is None else query.order_by(key.desc()).limit(newest)
+
+    def _turn(self) -> ExitStack:
+        if not self.writable:
+            raise StorageError(f"{self.path} is read-only for this user; ask for write permission.")
+        turn = ExitStack()
+        try:
+            turn.enter_context(turns.taken(self.path, getattr(self._local, "patience", PATIENCE)))
+        except OSError as error:
+            raise self._failure(error) from error
+        return turn
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
@@ -208,6 +211,7 @@ class Database:
             address, uri=True, timeout=PATIENCE, isolation_level=None, check_same_thread=False
         )
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA wal_autocheckpoint = 10000")  # pages; the daemon does it sooner
         return connection
 
     def _schema_version(self) -> int:

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Literal, Self
 
 import msgspec
-from filelock import lock_descriptor
 
+from storage import turns
 from storage.errors import StorageError
 from storage.records import Alarm
 
@@ -60,12 +60,9 @@ class Claim:
 
     def __init__(self, database: Path) -> None:
         self._lock = _path(database).open("ab", buffering=0)
-        deadline = time.monotonic() + 0.5  # `read` holds the lock for a moment
-        while not lock_descriptor(self._lock.fileno(), blocking=False):
-            if time.monotonic() > deadline:
-                self._lock.close()
-                raise StorageError(f"Another `nirwatch run` is using {database}; stop it first.")
-            time.sleep(0.01)
+        if not turns.wait_for(self._lock.fileno(), 0.5):  # `read` holds the lock for a moment
+            self._lock.close()
+            raise StorageError(f"Another `nirwatch run` is using {database}; stop it first.")
         self._lock.write(bytes(max(SIZE - os.fstat(self._lock.fileno()).st_size, 0)))
         self._page = Page(database, "beat")
 
@@ -86,7 +83,7 @@ def read(database: Path) -> tuple[Literal["alive", "silent", "stopped"], Beat | 
     """How the daemon is, and its last beat. It needs no write permission."""
     try:
         with _path(database).open("rb") as file:
-            is_claimed = not lock_descriptor(file.fileno(), blocking=False)
+            is_claimed = not turns.wait_for(file.fileno(), 0)
     except FileNotFoundError:
         return "stopped", None
     beat = _last_beat(database)

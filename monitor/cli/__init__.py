@@ -1,5 +1,6 @@
 """The `nirwatch` command. A command's module is imported only when it is called, for a quick start."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -93,9 +94,14 @@ def sentence(error: object) -> str:
 def nirwatch(context: click.Context, config: Path | None) -> None:
     """Scores an NIR spectrometer's spectra, says which numbers to trust, and repairs its model."""
     context.obj = config or Path(os.environ.get("NIRWATCH_CONFIG") or "nirwatch.toml")
+    if not gc.isenabled():
+        gc.freeze()
+        gc.set_threshold(20_000)  # above what a batch of results holds
+        gc.enable()
 
 
 def main() -> None:
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    gc.disable()  # until the command is imported: that makes many objects, and no garbage
     nirwatch(prog_name="nirwatch")

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from monitor.workflows.site import ITSELF, Site
 from storage import clock
 from storage.queries import events
-from storage.queries.common import columns
-from storage.records import Event
 
 
 class Journal:
@@ -17,9 +15,8 @@ class Journal:
         self._write(f"{clock.local(at or clock.now())} {text}")
 
     def follow(self) -> None:
-        if events.last_seq(self._site.db) > self._told:
-            for event, record in self._site.db.stamped(Event, columns(Event).seq > self._told):
-                who = "" if record.who == ITSELF else f" by {record.who}"
-                why = f" ({record.why})" if record.why else ""
-                self.say(f"{record.kind}{who}: {event.text}{why}", record.at)
-                self._told = record.seq
+        for event, record in events.after(self._site.db, self._told):
+            who = "" if record.who == ITSELF else f" by {record.who}"
+            why = f" ({record.why})" if record.why else ""
+            self.say(f"{record.kind}{who}: {event.text}{why}", record.at)
+            self._told = record.seq

@@ -11,8 +11,7 @@ from monitor.errors import NirwatchError
 from monitor.settings import Settings
 from monitor.text import printable
 from monitor.workflows.learning import learn
-from monitor.workflows.site import ITSELF, Site, State
-from storage.database import Database
+from monitor.workflows.site import ITSELF, Site
 from storage.errors import StorageError
 
 
@@ -25,14 +24,6 @@ def attempt(site: Site) -> str | None:
     except Exception as fault:
         return printable(repr(fault))
     return None
-
-
-class _Site(Site):
-    """With the settings that are in force, which are not those in the file while it is broken."""
-
-    def __init__(self, config: Path, settings: Settings) -> None:
-        self.config, self.settings, self.db = config, settings, Database(settings.database)
-        self.who, self.why, self._state = ITSELF, None, State()
 
 
 def main() -> None:
@@ -48,7 +39,8 @@ def main() -> None:
 
     Thread(target=listen, daemon=True).start()
     while True:
-        with _Site(*orders.get()) as site:
+        config, in_force = orders.get()
+        with Site(config, ITSELF, in_force=in_force) as site:
             failure = attempt(site)
         answers.write(f"{failure or ''}\n".encode())
         answers.flush()

@@ -39,14 +39,15 @@ class Daemon:
         self.workers: dict[str, Worker] = {}  # by the key of their folder's alarm
         self._show, self._reloader = show, Reloader(self.site, self.health)
         self._delivering = ExitStack()
-        self._stops: SimpleQueue[None] = SimpleQueue()
+        self._wakeups: SimpleQueue[None] = SimpleQueue()
         self._started_at, self._tended_at = clock.now(), -math.inf
+        self._checkpoint_is_due, self._checkpointed_at = False, time.monotonic()
         self._late = self._late_told = 0
 
     def stop(self) -> None:
         """Safe in a signal handler, and from any thread."""
         self.is_stopping = True
-        self._stops.put(None)
+        self._wakeups.put(None)
 
     def run(self) -> None:
         self._refuse_a_false_start()
@@ -80,7 +81,7 @@ class Daemon:
                     learner.turn(self.site.db.head()[0], self.is_behind())
                 self.turn()
                 with suppress(Empty):
-                    self._stops.get(timeout=self.limits.tick / 4)
+                    self._wakeups.get(timeout=self.limits.tick / 4)
         finally:
             learner.stop()
         for worker in self.workers.values():
@@ -93,6 +94,10 @@ class Daemon:
         for worker in self.workers.values():
             if worker.failure:
                 raise worker.failure
+        if self._checkpoint_is_due:
+            self._checkpoint_is_due, self._checkpointed_at = False, time.monotonic()
+            with suppress(StorageError):  # a commit will do it, or say why it cannot
+                self.site.db.checkpoint()
         if thorough or time.monotonic() - self._tended_at >= self.limits.tick:
             self._tended_at = time.monotonic()
             self._tend()
@@ -167,6 +172,10 @@ class Daemon:
             self._show(results)
             self._late += sum(one.result.late for one in results)
         self.outputs.wake()
+        if time.monotonic() - self._checkpointed_at > self.limits.tick / 2:
+            # Just after a result is when the next is least likely to have to wait for it.
+            self._checkpoint_is_due = True
+            self._wakeups.put(None)
 
     def _tell_of_late_spectra(self) -> None:
         if count := self._late - self._late_told:

@@ -7,11 +7,11 @@ from rich.text import Text
 from monitor.settings import Settings
 from monitor.tui import look
 from monitor.tui.table import PRODUCT, SAMPLE, Column, Row
-from monitor.workflows import checks, overview, verdicts, wording
+from monitor.workflows import overview, verdicts, wording
 from storage.queries.results import Scored
 from storage.records import Prediction
 
-REASONS = {checks.FAILED: "check failed", verdicts.DISAGREE: "repack"}
+REASONS = {verdicts.FAILED_CHECK: "check failed", verdicts.DISAGREE: "repack"}
 
 
 def rows(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from monitor.errors import NirwatchError, listing
-from monitor.workflows import checks, references, rulings, samples, scoring, stored, versions
+from monitor.workflows import references, rulings, samples, scoring, stored, verdicts, versions
 from monitor.workflows.naming import Names
 from monitor.workflows.scans import Scan
 from monitor.workflows.site import Active, Site
@@ -95,7 +95,7 @@ def _reissue(site: Site, old: Scored, sample_id: str, product: str) -> Scored:
         model = site.model(version)
     # A check that has failed since says nothing about it, unless it comes before another model.
     failed = [] if version.id == result.model else state.alarms
-    if result.reason == checks.FAILED:
+    if result.reason == verdicts.FAILED_CHECK:
         failed = [Alarm("check:", "raised", "", product)]
     then = replace(state, active={product: Active(version, model)}, alarms=failed)
     (spectrum,) = stored.load(site.db, [result.spectrum])

@@ -8,17 +8,10 @@ from monitor.formats.conform import conform
 from monitor.spectrum import Array
 from monitor.workflows import alarms, naming, stored, training
 from monitor.workflows.scans import Scan
-from monitor.workflows.site import Active, Site, State, no_model
+from monitor.workflows.site import Active, Site, no_model
 from storage import clock
 from storage.queries import checks, results
 from storage.records import Baseline, Check, Refusal, Row, Version
-
-FAILED = "the check sample failed"
-
-
-def holds(state: State) -> dict[str, str]:
-    """By product, why its numbers cannot be used."""
-    return {a.product: FAILED for a in state.alarms if a.product and a.key.startswith("check:")}
 
 
 def log(site: Site, scan: Scan) -> list[Refusal]:

@@ -10,21 +10,18 @@ import numpy as np
 from monitor.errors import NirwatchError, NotASampleError
 from monitor.formats import Resume
 from monitor.spectrum import Array
-from monitor.workflows import alarms, checks, scans, scoring, stored
+from monitor.workflows import alarms, scans, scoring, stored
 from monitor.workflows.scans import File, Scan
 from monitor.workflows.site import Site
 from storage import clock
 from storage.queries import results, spectra
-from storage.queries.common import STANDS, columns
 from storage.queries.results import Scored
-from storage.records import Event, Refusal, Result, Row
+from storage.records import Event, Refusal, Row
 
 # This many bad scans in a row is the instrument, not the operator.
 BAD_RUN = 3
 
 Outcome = Literal["done", "waiting", "refused"]
-
-_result = columns(Result)
 
 
 @dataclass(slots=True)
@@ -87,6 +84,8 @@ def log(site: Site, batch: Batch) -> Logged:
         # A check sample decides whether what is measured after it can be used.
         for is_check, run in groupby(new, lambda scan: scan.names.standard is not None):
             if is_check:
+                from monitor.workflows import checks
+
                 logged.refusals += [refusal for scan in run for refusal in checks.log(site, scan)]
             else:
                 _log_results(site, list(run), logged)
@@ -121,7 +120,7 @@ def _void_unfinished(site: Site, new: list[Scan]) -> None:
     """A writer may stall for so long that part of a spectrum passes for all of it. The rest shows that up."""
     first = {(scan.source, scan.names.sample_id): scan for scan in reversed(new) if scan.was_read}
     for (source, sample_id), scan in first.items():
-        if earlier := site.db.last(Result, _result.sample_id == sample_id, _result.source == source, STANDS):
+        if earlier := results.last_from(site.db, source, sample_id):
             part, whole = stored.load(site.db, [earlier.spectrum])[0].y, scan.spectrum.y
             # Its last number may have been cut. A flat line, as from a dead lamp, shows nothing either way.
             if np.array_equal(part[:-1], whole[: len(part) - 1]) and np.ptp(part[:-1]):

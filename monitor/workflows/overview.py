@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from monitor.errors import listing
 from monitor.settings import Settings
-from monitor.workflows import checks, verdicts, wording
+from monitor.workflows import verdicts, wording
 from monitor.workflows.site import Site, no_model
 from monitor.workflows.status import Status
 from storage import clock
@@ -63,7 +63,7 @@ class Window:
             scans = list(self._read.values())
             products = [self.product] if self.product else state.products(self.site.settings)
             return Latest(
-                self._after_checks(_by_sample(scans), checks.holds(state)),
+                self._after_checks(_by_sample(scans), verdicts.holds(state)),
                 overview.refusal_after(db, scans[0].result if scans else None),
                 None if state.active.keys() & products else products[0],
             )
@@ -74,7 +74,9 @@ class Window:
         doubted = [
             r for r in newest.values() if r.product in holds or overview.check_failed_after(self.site.db, r)
         ]
-        return [verdicts.unusable(one, checks.FAILED) if one.result in doubted else one for one in rows]
+        return [
+            verdicts.unusable(one, verdicts.FAILED_CHECK) if one.result in doubted else one for one in rows
+        ]
 
 
 def not_live(status: Status) -> str | None:

@@ -11,7 +11,7 @@ from monitor.chemometrics.model import Scores
 from monitor.errors import MismatchError, NirwatchError
 from monitor.formats.conform import conform
 from monitor.spectrum import Array, Axis
-from monitor.workflows import checks, naming, scans, verdicts
+from monitor.workflows import naming, scans, verdicts
 from monitor.workflows.scans import Scan
 from monitor.workflows.site import Active, Site, State, no_model
 from storage import clock
@@ -71,7 +71,7 @@ def judge(
     oldest = clock.now(days=-site.settings.lab.keep_days)
     results = [_result(s, *scored[s], result + n, spectrum + n, oldest) for n, s in enumerate(kept)]
     return Judged(
-        kept, verdicts.settle(site, results, checks.holds(state), logged=first is not None), refusals
+        kept, verdicts.settle(site, results, verdicts.holds(state), logged=first is not None), refusals
     )
 
 

@@ -37,9 +37,15 @@ class State:
 
 
 class Site:
-    def __init__(self, config: Path, who: str | None = None, why: str | None = None) -> None:
+    def __init__(
+        self,
+        config: Path,
+        who: str | None = None,
+        why: str | None = None,
+        in_force: settings.Settings | None = None,  # not those in the file, while that is broken
+    ) -> None:
         self.config = config
-        self.settings = settings.load(config)
+        self.settings = in_force or settings.load(config)
         self.db = Database(self.settings.database)
         self.who, self.why = who or _login(), why
         self._state = State()

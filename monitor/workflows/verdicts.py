@@ -7,12 +7,13 @@ from statistics import fmean
 
 from monitor.chemometrics.model import STATUSES
 from monitor.settings import Product
-from monitor.workflows.site import Site
+from monitor.workflows.site import Site, State
 from storage import clock
 from storage.queries import results
 from storage.queries.results import Scored
 from storage.records import Prediction, Result
 
+FAILED_CHECK = "the check sample failed"
 DISAGREE = "its replicates disagree"
 FLAGGED_REPLICATE = "another of its replicates is flagged"
 UNUSABLE_REPLICATE = "another of its replicates is not usable"
@@ -23,8 +24,13 @@ REPEATABILITY = 2.8
 REPLICATE_HOURS = 12
 
 
-def settle(site: Site, batch: Sequence[Scored], holds: Mapping[str, str], logged: bool) -> list[Scored]:
-    """`holds` says why a product's numbers are unusable. If `logged`, a sample may have begun in the log."""
+def holds(state: State) -> dict[str, str]:
+    """By product, why its numbers cannot be used."""
+    return {a.product: FAILED_CHECK for a in state.alarms if a.product and a.key.startswith("check:")}
+
+
+def settle(site: Site, batch: Sequence[Scored], held: Mapping[str, str], logged: bool) -> list[Scored]:
+    """`held` says why a product's numbers are unusable. If `logged`, a sample may have begun in the log."""
     windows: dict[tuple[str, str], int] = {}
     replicates: dict[tuple[str, str], list[Scored]] = {}
     products = {name: site.settings.product(name) for name in {one.result.product for one in batch}}
@@ -46,7 +52,7 @@ def settle(site: Site, batch: Sequence[Scored], holds: Mapping[str, str], logged
             earlier = replicates[key] if _continues(replicates[key], result) else []
             one = _with_mean(one, earlier)
             replicates[key] = [*earlier, one]
-        if reason := holds.get(result.product):
+        if reason := held.get(result.product):
             one = unusable(one, reason)
         if product.properties:
             one = Scored(one.result, [_specified(prediction, product) for prediction in one.predictions])

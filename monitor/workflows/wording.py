@@ -4,14 +4,14 @@ import math
 from typing import Any
 
 from monitor.settings import Settings
-from monitor.workflows import checks, verdicts
+from monitor.workflows import verdicts
 from storage.queries.results import Scored
 from storage.records import Prediction, Request
 
 KEEP = "Do not rely on it; keep the sample"
 BY_STATUS = {"extrapolation": KEEP, "new_variance": KEEP, "bad_scan": "Scan again"}
 BY_REASON = {
-    checks.FAILED: "Do not rely on it; the check sample failed",
+    verdicts.FAILED_CHECK: "Do not rely on it; the check sample failed",
     verdicts.DISAGREE: "Replicates disagree; repack and scan again",
 }
 MEANINGS = {

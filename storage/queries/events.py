@@ -71,6 +71,10 @@ def last_seq(db: Database) -> int:
     return db.execute("SELECT max(seq) FROM event").scalar() or 0
 
 
+def after(db: Database, seq: int) -> list[Stamped[Event]]:
+    return db.stamped(Event, event.seq > seq) if last_seq(db) > seq else []
+
+
 def open_alarms(db: Database) -> list[Stamped[Alarm]]:
     """Raised or acknowledged, oldest first."""
     return db.stamped(Alarm, alarm.state != "cleared", is_latest(Alarm, "key"))

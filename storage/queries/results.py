@@ -11,7 +11,7 @@ from sqlalchemy import exists, func, select
 from storage.database import Database
 from storage.queries import lab
 from storage.queries.common import STANDS, chunks, columns, is_latest
-from storage.records import Amendment, Prediction, Refusal, Result, Ruling, Spectrum, Withdrawal
+from storage.records import Amendment, Prediction, Refusal, Result, Ruling, Withdrawal
 from storage.schema import TABLES
 
 result, prediction, withdrawal = columns(Result), columns(Prediction), columns(Withdrawal)
@@ -123,6 +123,11 @@ def named(db: Database, sample_id: str, newest: int = 1000) -> list[Result]:
     return db.find(Result, result.sample_id == sample_id, result.status != "bad_scan", STANDS, newest=newest)
 
 
+def last_from(db: Database, source: str, sample_id: str) -> Result | None:
+    """The latest standing result that the file gave for this id."""
+    return db.last(Result, result.sample_id == sample_id, result.source == source, STANDS)
+
+
 def sample_between(db: Database, product: str, start: str, end: str) -> int | None:
     """The sample of the first sound spectrum in that time."""
     between = Filter(product=product, since=start, until=end, standing=True).conditions()
@@ -140,7 +145,8 @@ def last_measured(db: Database) -> str | None:
 
 def next_ids(db: Database) -> tuple[int, int]:
     """Of a result and of a spectrum."""
-    return db.next_id(Result), db.next_id(Spectrum)
+    last = db.execute("SELECT (SELECT max(id) FROM result), (SELECT max(id) FROM spectrum)").one()
+    return (last[0] or 0) + 1, (last[1] or 0) + 1
 
 
 def amendments(db: Database, ids: Sequence[int]) -> list[Amendment]:

@@ -160,7 +160,7 @@ def walk(plant, seed, steps):
     plant("verify", "--recompute")
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_a_random_walk_through_the_workflows_keeps_every_promise(plant, seed):
-    walk(plant, seed, 20)
+@pytest.mark.parametrize(("seed", "steps"), [(1, 20), (36, 40)])
+def test_a_random_walk_through_the_workflows_keeps_every_promise(plant, seed, steps):
+    walk(plant, seed, steps)
     assert len(plant.rows("model", "list")) > 1

@@ -27,9 +27,8 @@ def refresh(site: Site, product: str) -> None:
         queue.ask_for(course)
     queue.ask_routinely()
     with site.db.writing():
-        if (
-            lab.pending(site.db, product) == before
-        ):  # else someone has acted meanwhile, and a new step follows
+        # Otherwise someone has acted meanwhile, and a new step follows.
+        if lab.pending(site.db, product) == before:
             _record(site, lab.pending(site.db, product, expired=True), before, queue.requests)
 
 
@@ -50,6 +49,11 @@ class _Queue:
     def room(self) -> int:
         return max(self.settings.lab.budget - len(self.requests), 0)
 
+    @property
+    def taken(self) -> set[str]:
+        """No two requests share an id, lest their answers be mixed up. In-line, answers go by time."""
+        return set() if self.inline else {request.sample_id for request in self.requests}
+
     def ask_for(self, course: Course) -> None:
         if course.story is None:
             return
@@ -58,7 +62,7 @@ class _Queue:
             for lead in episodes.leads(self.db, [r.sample for r in self.requests])
             if lead.episode == course.episode
         ]
-        unsent = [request for request in self.open if request.episode == course.episode]
+        unsent = [r for r in self.open if r.episode == course.episode and r.sample_id not in self.taken]
         places = min(course.wanted(len(at_lab) + len(unsent)) - len(at_lab), self.room)
         if places <= 0:
             return
@@ -104,12 +108,11 @@ class _Queue:
         )
 
     def _available(self, leads: Sequence[Lead]) -> list[Lead]:
-        """Those that can still be fetched. No two requests share an id, lest their answers be mixed up."""
+        """Those that can still be fetched."""
         if self.inline:  # only what is flowing now
             leads = [lead for lead in leads if self.recent and lead.sample == self.recent[-1].sample]
-        now, spent = clock.now(), lab.spent(self.db, [lead.sample for lead in leads])
+        now, taken, spent = clock.now(), self.taken, lab.spent(self.db, [lead.sample for lead in leads])
         spent |= {request.sample for request in self.requests}
-        taken = set() if self.inline else {request.sample_id for request in self.requests}
         fit = (
             a for a in leads if a.sample not in spent and a.sample_id not in taken and self._expiry(a) > now
         )
