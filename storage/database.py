@@ -211,7 +211,8 @@ class Database:
             address, uri=True, timeout=PATIENCE, isolation_level=None, check_same_thread=False
         )
         connection.execute("PRAGMA synchronous = FULL")
-        connection.execute("PRAGMA wal_autocheckpoint = 10000")  # pages; the daemon does it sooner
+        connection.execute("PRAGMA wal_autocheckpoint = 20000")  # pages; the daemon does it sooner
+        connection.execute("PRAGMA cache_size = -8000")  # kB, so that a batch is written only once
         return connection
 
     def _schema_version(self) -> int:
@@ -226,6 +227,7 @@ class Database:
         return int(version)
 
     def _create(self) -> None:
+        self.execute("PRAGMA page_size = 2048")  # up to half a page is lost beside each spectrum
         self.execute("PRAGMA journal_mode = WAL").all()
         with self.writing():
             if self._schema_version():  # another process came first

@@ -1,4 +1,4 @@
-"""Cross-validation beside the faster of ikpls's two algorithms, and the time to score, on one thread."""
+"""The Python interface, on one thread. Cross-validation runs beside the faster of ikpls's two algorithms."""
 
 from contextlib import redirect_stdout
 from functools import partial
@@ -7,7 +7,7 @@ from statistics import geometric_mean
 import numpy as np
 from ikpls.fast_cross_validation.numpy import PLS
 
-from monitor import cross_validate
+from monitor import PLSRegressor, cross_validate
 from monitor.chemometrics.calibration import Options, calibrate
 from tests.benchmarks.bench_calibration import simulated
 from tests.benchmarks.measure import best_time, show
@@ -39,7 +39,10 @@ def main():
         show(what, ratios[-1], "x ikpls", at_least=1)
     show("geometric mean", geometric_mean(ratios), "x ikpls", at_least=3)
 
-    axis, data = simulated(650, 700)
+    axis, data = simulated(5000, 700)
     model, _ = calibrate(data[:150], axis, Options())
-    for count in 1, 500:
-        show(f"score {count} x 700", 1000 * best_time(partial(model.score, data.spectra[-count:]), 20), "ms")
+    for count in 1, 500, 5000:
+        show(f"score {count} x 700", 1000 * best_time(partial(model.score, data.spectra[-count:]), 9), "ms")
+    for count in 150, 1500:
+        fit = partial(PLSRegressor().fit, data.spectra[:count], data.values["y"][:count])
+        show(f"PLSRegressor.fit, {count} x 700", 1000 * best_time(fit), "ms")

@@ -3,10 +3,14 @@
 `python -m tests.benchmarks.big_site FOLDER [COUNT]` leaves one to look at.
 """
 
+import atexit
 import hashlib
+import shutil
 import sys
+import tempfile
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 from monitor.chemometrics.options import Options
@@ -47,6 +51,17 @@ def build(root, count=1_000_000, properties=("protein",), batch=500, stride=5):
             values = {name: f"{data.values[name][n]:.2f}" for name in properties}
             references.enter(plant.site, sample_id(first + n), values)
     plant.configure(settings)
+    return plant
+
+
+@cache
+def shared(count):
+    """One that lasts as long as this process, for the benchmarks that need it."""
+    root = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, root)
+    plant = build(root, count)
+    plant.learn()
+    plant.site.db.close()
     return plant
 
 
