@@ -69,6 +69,13 @@ class Database:
         except DBAPIError as error:
             raise self._failure(error.orig) from error
 
+    def ask(self, sql: str, *values: object) -> list[tuple[Any, ...]]:
+        """For a small fixed statement. SQLAlchemy's handling of the result would take longer than it does."""
+        try:
+            return cast(sqlite3.Cursor, self._connection().connection.execute(sql, values)).fetchall()
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
+
     def find(self, kind: type[R], *where: Any, newest: int | None = None) -> list[R]:
         """Rows in the order they were added; with `newest`, that many from the end, newest first."""
         return [cast(R, kind._make(row)) for row in self.execute(self._select(kind, where, newest))]
@@ -85,8 +92,7 @@ class Database:
 
     def head(self) -> tuple[int, str]:
         """The last record's seq and hash."""
-        last = self.execute("SELECT seq, hash FROM record ORDER BY seq DESC LIMIT 1").first()
-        return (last[0], last[1]) if last else (0, "")
+        return next(iter(self.ask("SELECT seq, hash FROM record ORDER BY seq DESC LIMIT 1")), (0, ""))
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -118,12 +124,12 @@ class Database:
     def checkpoint(self) -> None:
         """Move what was written from the -wal file into the database, so that no commit has to."""
         with self._turn():
-            self.execute("PRAGMA wal_checkpoint(PASSIVE)").all()
+            self.ask("PRAGMA wal_checkpoint(PASSIVE)")
 
     def wait_at_most(self, seconds: float) -> None:
         """For another writer, in this thread from now on."""
         self._local.patience = seconds
-        self.execute(f"PRAGMA busy_timeout = {round(1000 * seconds)}")
+        self.ask(f"PRAGMA busy_timeout = {round(1000 * seconds)}")
 
     @property
     def is_changing(self) -> bool:
@@ -156,8 +162,8 @@ class Database:
             try:
                 if self.writable:
                     with turns.taken(self.path, 0):
-                        self.execute("PRAGMA busy_timeout = 0")
-                        self.execute("PRAGMA wal_checkpoint(TRUNCATE)").all()
+                        self.ask("PRAGMA busy_timeout = 0")
+                        self.ask("PRAGMA wal_checkpoint(TRUNCATE)")
             finally:
                 while self._connections:
                     self._connections.pop().close()
@@ -186,14 +192,14 @@ class Database:
         if getattr(self._local, "transaction", None):
             yield
             return
-        self.execute(begin)
+        self.ask(begin)
         self._local.transaction = begin
         try:
             yield
-            self.execute("COMMIT")
+            self.ask("COMMIT")
         except BaseException:
             with suppress(StorageError):  # SQLite has rolled back by itself if the disk is full
-                self.execute("ROLLBACK")
+                self.ask("ROLLBACK")
             raise
         finally:
             self._local.transaction, self._local.changing = None, False
@@ -227,8 +233,8 @@ class Database:
         return int(version)
 
     def _create(self) -> None:
-        self.execute("PRAGMA page_size = 2048")  # up to half a page is lost beside each spectrum
-        self.execute("PRAGMA journal_mode = WAL").all()
+        self.ask("PRAGMA page_size = 2048")  # up to half a page is lost beside each spectrum
+        self.ask("PRAGMA journal_mode = WAL")
         with self.writing():
             if self._schema_version():  # another process came first
                 return
@@ -238,7 +244,7 @@ class Database:
                     self.execute(trigger)
             for name, query in VIEWS.items():
                 self.execute(f"CREATE VIEW {name} AS {query}")
-            self.execute(f"PRAGMA user_version = {schema.VERSION}")
+            self.ask(f"PRAGMA user_version = {schema.VERSION}")
             self.append("created", [Origin(str(uuid.uuid4()))], "nirwatch")
 
     def _failure(self, cause: object) -> StorageError:

@@ -71,5 +71,5 @@ class Ledger:
                 self._db.execute("DELETE FROM ledger WHERE folder = ? AND path = ?", rows)
 
     def _entries(self, rest: str, *values: object, query: str = _ENTRIES) -> list[Entry]:
-        rows = self._db.execute(f"{query} {rest}", (self._id, *values))
+        rows = self._db.ask(f"{query} {rest}", self._id, *values)
         return [Entry(os.fsdecode(path), *others) for path, *others in rows]

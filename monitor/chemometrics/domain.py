@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from monitor.chemometrics.preprocessing import Preprocessing
-from monitor.spectrum import Array
+from monitor.spectrum import Array, Indices, Mask
+
+# How far past the calibrated range a value may lie, as a share of that range.
+RANGE_MARGIN = 0.25
 
 
 def blocks(spectra: Array) -> list[slice]:
@@ -69,6 +73,20 @@ class Predictor:
     referenced: bool = True  # False where the domain has no reference values for it: never usable
 
 
+class Bounds(NamedTuple):
+    """A domain's numbers as arrays, to judge many spectra and properties at once."""
+
+    warning: Array  # of Q and T², by envelope
+    flag: Array
+    own: Indices  # each property's envelope
+    watching: list[int]  # the envelopes that no property has
+    freedom: Array  # the rest are by property
+    half_width: Array
+    lowest: Array
+    highest: Array
+    referenced: Mask
+
+
 @dataclass(frozen=True, eq=False)
 class Domain:
     """An envelope that no predictor names watches the whole axis on behalf of all of them."""
@@ -83,6 +101,23 @@ class Domain:
         intercepts, terms = self._merged
         values: Array = intercepts + sum(step.corrected(spectra) @ columns for step, columns in terms)
         return values
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        predictors = self.predictors.values()
+        own = [predictor.envelope for predictor in predictors]
+        low, high = np.array([predictor.span for predictor in predictors]).T
+        return Bounds(
+            np.array([(e.q.warning, e.t2.warning) for e in self.envelopes]).T,
+            np.array([(e.q.flag, e.t2.flag) for e in self.envelopes]).T,
+            np.array(own),
+            sorted(set(range(len(self.envelopes))) - set(own)),
+            np.array([self.envelopes[n].samples - 1.0 for n in own]),
+            np.array([predictor.half_width for predictor in predictors]),
+            low - RANGE_MARGIN * (high - low),
+            high + RANGE_MARGIN * (high - low),
+            np.array([predictor.referenced for predictor in predictors]),
+        )
 
     @cached_property
     def _merged(self) -> tuple[Array, list[tuple[Preprocessing, Array]]]:

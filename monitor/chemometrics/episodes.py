@@ -3,7 +3,7 @@
 import numpy as np
 
 from monitor.chemometrics.domain import Domain
-from monitor.chemometrics.model import RANGE_MARGIN, Model
+from monitor.chemometrics.model import Model
 from monitor.spectrum import Array, Indices
 
 STRAY = -1
@@ -36,11 +36,9 @@ def _departure(domain: Domain, spectra: Array) -> Array:
     for envelope in domain.envelopes:
         scores, residuals = envelope.project(spectra)
         parts += [scores / np.sqrt(envelope.t2.flag), residuals / np.sqrt(envelope.q.flag)]
-    predictors, values = domain.predictors.values(), domain.predict(spectra)
-    low, high = np.array([predictor.span for predictor in predictors]).T
-    margin = RANGE_MARGIN * (high - low)
-    side = np.sign(values - np.clip(values, low - margin, high + margin))
-    return np.hstack([*parts, side * [predictor.referenced for predictor in predictors]])
+    bounds, values = domain.bounds, domain.predict(spectra)
+    side = np.sign(values - np.clip(values, bounds.lowest, bounds.highest))
+    return np.hstack([*parts, side * bounds.referenced])
 
 
 def assign(directions: Array, positions: Indices, known: Array, size: int) -> Indices:

@@ -16,9 +16,6 @@ Status = Literal["ok", "warning", "extrapolation", "new_variance", "bad_scan"]
 STATUSES: tuple[Status, ...] = ("ok", "warning", "extrapolation", "new_variance", "bad_scan")  # best first
 OK, WARNING, EXTRAPOLATION, NEW_VARIANCE, BAD_SCAN = range(5)
 
-# How far past the calibrated range a value may lie, as a share of that range.
-RANGE_MARGIN = 0.25
-
 
 @dataclass(frozen=True, eq=False)
 class Scores:
@@ -73,29 +70,26 @@ class Model:
         usable = np.zeros(shape, bool)
         scores = Scores(level, faults, domain, distance, value, low, high, q, q_limit, t2, t2_limit, usable)
         sound = np.flatnonzero([fault is None for fault in faults])
-        for index, rows, q, t2 in self._place(x, sound, scores):
-            _fill(scores, rows, self.domains[index], _some(x, rows), q, t2)
+        for index, rows, distances in self._place(x, sound, scores):
+            _fill(scores, rows, self.domains[index], _some(x, rows), distances)
         return scores
 
-    def _place(
-        self, spectra: Array, rows: Indices, scores: Scores
-    ) -> list[tuple[int, Indices, Array, Array]]:
+    def _place(self, spectra: Array, rows: Indices, scores: Scores) -> list[tuple[int, Indices, Array]]:
         """Give each row to the first domain that accepts it, else the nearest, with its Q and T² there."""
         tried = []
         for index in self._preferred():
             if not len(rows):
                 break
-            envelopes, part = self.domains[index].envelopes, _some(spectra, rows)
-            q, t2 = np.array([envelope.distances(part) for envelope in envelopes]).transpose(1, 2, 0)
-            q_limit, t2_limit = np.array([(e.q.flag, e.t2.flag) for e in envelopes]).T
-            distance = np.maximum(q / q_limit, t2 / t2_limit).max(axis=1)
+            domain, part = self.domains[index], _some(spectra, rows)
+            distances = np.array([envelope.distances(part) for envelope in domain.envelopes]).T
+            distance = (distances / domain.bounds.flag).max(axis=(1, 2))
             nearer = distance < scores.distance[rows]
             scores.domain[rows[nearer]], scores.distance[rows[nearer]] = index, distance[nearer]
-            tried.append((index, rows, q, t2))
+            tried.append((index, rows, distances))
             rows = rows[distance > 1]
         return [
-            (index, rows[won], q[won], t2[won])
-            for index, rows, q, t2 in tried
+            (index, rows[won], distances[won])
+            for index, rows, distances in tried
             if (won := scores.domain[rows] == index).any()
         ]
 
@@ -113,37 +107,27 @@ def _some(spectra: Array, rows: Indices) -> Array:
     return spectra if len(rows) == len(spectra) else spectra[rows]
 
 
-def _fill(scores: Scores, rows: Indices, domain: Domain, spectra: Array, q: Array, t2: Array) -> None:
-    """Q and T² have a column per envelope."""
-    predictors, envelopes = domain.predictors.values(), domain.envelopes
-    own = [predictor.envelope for predictor in predictors]
-    value = domain.predict(spectra)
-    leverage = t2[:, own] / [envelopes[n].samples - 1 for n in own]
-    half_width = np.sqrt(1 + leverage) * [predictor.half_width for predictor in predictors]
+def _fill(scores: Scores, rows: Indices, domain: Domain, spectra: Array, distances: Array) -> None:
+    """`distances` runs over rows, then Q and T², then envelopes."""
+    bounds, value = domain.bounds, domain.predict(spectra)
+    own = distances[:, :, bounds.own]
+    half_width = np.sqrt(1 + own[:, 1] / bounds.freedom) * bounds.half_width
     scores.value[rows], scores.low[rows], scores.high[rows] = value, value - half_width, value + half_width
 
-    q_limit, t2_limit = np.array([(e.q.flag, e.t2.flag) for e in envelopes]).T
-    scores.q[rows], scores.q_limit[rows] = _reported(q, q_limit, own)
-    scores.t2[rows], scores.t2_limit[rows] = _reported(t2, t2_limit, own)
+    # A property shows its own distance and limit, unless a watching envelope flags what its own does not.
+    limit = bounds.flag[:, bounds.own]
+    for n in bounds.watching:
+        instead = (distances[:, :, [n]] > bounds.flag[:, [n]]) & (own <= limit)
+        own, limit = (
+            np.where(instead, distances[:, :, [n]], own),
+            np.where(instead, bounds.flag[:, [n]], limit),
+        )
+    scores.q[rows], scores.t2[rows] = own[:, 0], own[:, 1]
+    scores.q_limit[rows], scores.t2_limit[rows] = limit[..., 0, :], limit[..., 1, :]
 
-    lowest, highest = np.array([predictor.span for predictor in predictors]).T
-    margin = RANGE_MARGIN * (highest - lowest)
-    in_range = (value >= lowest - margin) & (value <= highest + margin)
-    referenced = np.array([predictor.referenced for predictor in predictors])
-    level = np.full(len(rows), OK)
-    q_warning, t2_warning = np.array([(e.q.warning, e.t2.warning) for e in envelopes]).T
-    level[((q > q_warning) | (t2 > t2_warning)).any(1)] = WARNING
-    level[~((t2 <= t2_limit).all(1) & (in_range | ~referenced).all(1))] = EXTRAPOLATION
-    level[~(q <= q_limit).all(1)] = NEW_VARIANCE
-    scores.level[rows] = level
-    scores.usable[rows] = (level <= WARNING)[:, None] & referenced
-
-
-def _reported(distance: Array, limit: Array, own: list[int]) -> tuple[Array, Array]:
-    """Each property's own distance and limit, unless a watching envelope flags what its own does not."""
-    shown, shown_limit = distance[:, own], np.broadcast_to(limit[own], (len(distance), len(own)))
-    for watcher in sorted(set(range(len(limit))) - set(own)):
-        instead = (distance[:, [watcher]] > limit[watcher]) & (shown <= shown_limit)
-        shown = np.where(instead, distance[:, [watcher]], shown)
-        shown_limit = np.where(instead, limit[watcher], shown_limit)
-    return shown, shown_limit
+    inside = distances <= bounds.flag
+    in_range = ((value >= bounds.lowest) & (value <= bounds.highest) | ~bounds.referenced).all(axis=1)
+    level = np.where((distances > bounds.warning).any(axis=(1, 2)), WARNING, OK)
+    level[~(inside[:, 1].all(axis=1) & in_range)] = EXTRAPOLATION
+    level[~inside[:, 0].all(axis=1)] = NEW_VARIANCE
+    scores.level[rows], scores.usable[rows] = level, (level <= WARNING)[:, None] & bounds.referenced

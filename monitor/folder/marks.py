@@ -32,10 +32,6 @@ def seen_now(path: str, status: os.stat_result) -> Seen:
     return Seen(status.st_mtime, path, mark_of(status), time.monotonic())
 
 
-def keys_of(paths: Sequence[str]) -> Keys:
-    return np.fromiter(map(hash, paths), np.int64, len(paths))
-
-
 class Marks:
     """Marks by path. Only a path's hash is kept: a sweep mends the mix-up if two should share one."""
 
@@ -54,7 +50,7 @@ class Marks:
             self._sort_in()
 
     def of(self, paths: Sequence[str]) -> list[int]:
-        keys = keys_of(paths)
+        keys = np.fromiter(map(hash, paths), np.int64, len(paths))
         places, found = self._find(keys)
         marks = np.full(len(keys), NO_MARK)
         marks[found] = self._marks[places[found]]

@@ -4,6 +4,7 @@ import errno
 import os
 import stat
 import time
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from monitor.folder.chore import Chore
-from monitor.folder.marks import NO_MARK, Keys, Marks, Seen, keys_of, mark_of, seen_now
+from monitor.folder.marks import NO_MARK, Marks, Seen, mark_of, seen_now
 
 RECENT = 64  # files that get a look every tick
 SLICE = 200  # entries looked at in one step
@@ -38,7 +39,7 @@ class Scanner:
         self._changed = {"": None}
         self._links: dict[str, str] = {}  # by where they lead
         self._recent: dict[str, None] = {}
-        self._present: list[Keys] | None = None  # what the sweep under way has met
+        self._present: array[int] | None = None  # the hashes of the paths that the sweep under way has met
         self._glance = Chore(self._look_at_recent, tick)
         self._listing = Chore(self._list_changed, 0, rest=20, longest=3 * tick)
         self._round = Chore(self._look_at_folders, tick, rest=200)
@@ -74,7 +75,7 @@ class Scanner:
         """The file has just changed to this state, and may well change again."""
         self.marks[path] = mark
         if self._present is not None:
-            self._present.append(keys_of([path]))
+            self._present.append(hash(path))
         self.keep_an_eye_on([path])
 
     def keep_an_eye_on(self, paths: Iterable[str]) -> None:
@@ -120,14 +121,14 @@ class Scanner:
         self.has_listed = True
 
     def _look_at_everything(self) -> Iterator[None]:
-        present = self._present = [keys_of([])]
+        present = self._present = array("q")
         try:
             for folder in list(self._folders):
                 yield from self._list(folder, self.list_soon, thorough=True)
         finally:
             self._present = None
         self.has_swept = True
-        keys = np.concatenate(present)
+        keys = np.frombuffer(present, np.int64)
         # A folder that shows nothing, or only part of itself, may yet come back.
         if len(keys) and not self.unreadable and len(self.marks) > 1.1 * len(keys) + SLICE:
             self.marks.keep_only(keys)
@@ -175,7 +176,7 @@ class Scanner:
                 self._folders[below] = NO_MARK
                 descend(below)
         if self._present is not None:
-            self._present.append(keys_of(paths))
+            self._present.extend(map(hash, paths))
         self._compare(paths, thorough)
 
     def _compare(self, paths: list[str], thorough: bool) -> None:

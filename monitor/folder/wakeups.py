@@ -37,6 +37,8 @@ class Wakeups(events.FileSystemEventHandler):
         with suppress(OSError):  # the system may be out of watches
             observer = Observer()
             observer.schedule(self, self._root, recursive=True, event_filter=KINDS)
+            for emitter in observer.emitters:  # straight to us: the observer's thread would add 0.3 ms
+                emitter.queue_event = self.dispatch  # type: ignore[method-assign]
             observer.start()
             self._observer = observer
 
@@ -58,6 +60,8 @@ class Wakeups(events.FileSystemEventHandler):
         self._paths.put(None)
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
+        if not isinstance(event, tuple(KINDS)):
+            return
         path = os.fsdecode(event.dest_path or event.src_path)[len(self._root) :].replace(os.sep, "/")
         if not path or self._paths.qsize() > MOST:
             self.were_lost = True

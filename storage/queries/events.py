@@ -68,7 +68,7 @@ def kinds(db: Database) -> list[str]:
 
 def last_seq(db: Database) -> int:
     """Of the last record with an event. Whatever bears on scoring has one, and results have none."""
-    return db.execute("SELECT max(seq) FROM event").scalar() or 0
+    return db.ask("SELECT max(seq) FROM event")[0][0] or 0
 
 
 def after(db: Database, seq: int) -> list[Stamped[Event]]:

@@ -140,12 +140,13 @@ def has_property(db: Database, name: str) -> bool:
 
 
 def last_measured(db: Database) -> str | None:
-    return db.execute("SELECT max(measured_at) FROM result").scalar()
+    last: str | None = db.ask("SELECT max(measured_at) FROM result")[0][0]
+    return last
 
 
 def next_ids(db: Database) -> tuple[int, int]:
     """Of a result and of a spectrum."""
-    last = db.execute("SELECT (SELECT max(id) FROM result), (SELECT max(id) FROM spectrum)").one()
+    (last,) = db.ask("SELECT (SELECT max(id) FROM result), (SELECT max(id) FROM spectrum)")
     return (last[0] or 0) + 1, (last[1] or 0) + 1
 
 

@@ -14,12 +14,12 @@ def known(db: Database, identities: Sequence[bytes]) -> set[bytes]:
     return {
         identity
         for part in chunks(identities)
-        for (identity,) in db.execute(query.format(",".join("?" * len(part))), tuple(part))
+        for (identity,) in db.ask(query.format(",".join("?" * len(part))), *part)
     }
 
 
 def has_axis(db: Database, digest: str) -> bool:
-    return db.execute("SELECT 1 FROM axis WHERE digest = ?", (digest,)).first() is not None
+    return bool(db.ask("SELECT 1 FROM axis WHERE digest = ?", digest))
 
 
 def by_id(db: Database, ids: Sequence[int]) -> list[tuple[Axis, Spectrum]]:

@@ -13,13 +13,6 @@ from tests.terminal import Terminal
 
 TEXTS = [spectrum_text(y[::5], X[::5]) for y in material(500).spectra]
 VIEWS = {"2": "minus", "3": "most wanted", "4": "Versions", "5": "Results", "6": "Unreadable", "1": "Latest"}
-    "2": "Lab minus NIR",
-    "3": "Requests",
-    "4": "Versions",
-    "5": "Search",
-    "6": "Unreadable",
-    "1": "Latest",
-}
 
 
 def main():

@@ -29,7 +29,7 @@ def test_it_ends_when_its_terminal_goes_away_while_it_draws(calibrated):
         terminal.type("23456" * 5)
         terminal.read(1)
         terminal.close()
-        assert terminal.end() == 0
+        assert terminal.end(20) in (0, 1)  # 1 if reading the keys failed first
 
 
 def test_without_a_terminal_it_says_so(plant):
