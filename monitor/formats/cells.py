@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
+from unicodedata import normalize
 
 from monitor.errors import UnreadableError
 
@@ -22,6 +23,11 @@ _EXCEL_SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")
 _SHORT_DATE = re.compile(r"\d\d?([-/])\d\d?\1\d\d\b")
 _GMT = re.compile(r"\(?(?:GMT|UTC) ?([-+][\d:]+)\)?")  # dateutil would reverse its sign, as POSIX does
 _YEAR_FIRST_DAY = re.compile(r"^(\d{4})/(\d\d)/(\d\d)")
+
+
+def folded(sample_id: str) -> str:
+    """The same for ids that differ in case, in their kind of space, or in how an accent is stored."""
+    return normalize("NFKC", sample_id).casefold()
 
 
 def key(header: str) -> str:

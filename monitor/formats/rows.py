@@ -112,9 +112,9 @@ def _check_neighbours(header: Header, found: list[tuple[int, list[str], Array]])
 
 
 def _is_spoilt(name: str, neighbour: str) -> bool:
-    """Blank, a spreadsheet's error such as #REF!, or as long as the wavelength beside it and with digits."""
+    """Blank, a spreadsheet's error such as #REF!, or like the wavelength beside it but for a slip."""
     is_alike = abs(len(name) - len(neighbour)) <= 2 and sum(map(str.isdigit, name)) >= 2
-    return cells.is_missing(name) or name.startswith("#") or is_alike
+    return cells.is_missing(name) or is_alike or re.search(r"^#|\d{3}", name) is not None
 
 
 def _continues(cell: str, y: Array, end: int) -> bool:

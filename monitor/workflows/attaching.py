@@ -6,8 +6,10 @@ from contextlib import suppress
 from datetime import datetime
 from statistics import pstdev
 from typing import NamedTuple
+from unicodedata import normalize
 
 from monitor.errors import NirwatchError, UnreadableError, listing
+from monitor.formats import cells
 from monitor.settings import DEFAULT_PRODUCT
 from monitor.workflows import naming, samples
 from monitor.workflows.lab_table import Entry
@@ -44,7 +46,8 @@ def spellings(site: Site, entries: Sequence[Entry]) -> dict[str, str]:
     for written in {entry.sample_id for entry in entries}:
         bare = written.removeprefix("'")  # how a work list keeps a spreadsheet from running it
         asked = alike if len(alike := requested[_loosely(bare)]) == 1 else ()
-        guesses[written] = [written, bare, *asked, bare.upper(), bare.lower()]
+        forms = [normalize(form, bare) for form in ("NFKC", "NFKD")]  # a Mac names its files in the second
+        guesses[written] = [written, bare, *asked, *forms, bare.upper(), bare.lower()]
     scanned = lab.scanned(site.db, list({guess for each in guesses.values() for guess in each}))
     return {
         written: next(filter(scanned.__contains__, each))
@@ -55,7 +58,7 @@ def spellings(site: Site, entries: Sequence[Entry]) -> dict[str, str]:
 
 def _loosely(sample_id: str) -> str:
     """A lab may change an id's case, and a spreadsheet drops the zeros before a number."""
-    return sample_id.lstrip("0") if sample_id.isdigit() else sample_id.casefold()
+    return sample_id.lstrip("0") if sample_id.isdigit() else cells.folded(sample_id)
 
 
 def may_inherit(site: Site, found: Match, reference: int) -> bool:

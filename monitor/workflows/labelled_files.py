@@ -145,7 +145,7 @@ def _joined(
     values = _values(sheet, properties, every, ids)
     matrix, rows = np.column_stack(list(values.values())), dict[str, int]()
     for row, sample_id in enumerate(ids):
-        first = rows.setdefault(sample_id.casefold(), row)
+        first = rows.setdefault(cells.folded(sample_id), row)
         if sample_id and (np.abs(matrix[first] - matrix[row]) > 0).any():
             raise NirwatchError(f"sample {cells.shown(sample_id)} has two different values; keep one")
         matrix[first] = np.fmax(matrix[first], matrix[row])
@@ -153,7 +153,7 @@ def _joined(
 
     def row_of(scan: Scan) -> int:
         names = (scan.names.sample_id, scan.source.rpartition("/")[2], scan.spectrum.name or "")
-        return next((rows[name.casefold()] for name in names if name.casefold() in rows), -1)
+        return next((rows[name] for name in map(cells.folded, names) if name in rows), -1)
 
     matched = np.array([row_of(scan) for scan in found])
     unlisted = [scan.names.sample_id for scan, row in zip(found, matched, strict=True) if row < 0]

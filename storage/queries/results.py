@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
+from itertools import chain
 from typing import Any, NamedTuple
 
 from sqlalchemy import exists, func, select
@@ -172,7 +171,13 @@ def _scored(db: Database, where: Sequence[Any], order: Sequence[Any]) -> Iterato
         .where(*where)
         .order_by(*order, prediction.n)
     )
-    for _, group in groupby(db.execute(query), itemgetter(0)):
-        rows = list(group)
-        predictions = [Prediction._make(row[width + 2 :]) for row in rows if row[width + 2] is not None]
-        yield Scored(Result._make(rows[0][:width]), predictions, *rows[0][width : width + 2])
+    one = None
+    for row in map(tuple, chain.from_iterable(db.execute(query).partitions(200))):
+        if one is None or row[0] != one.result.id:
+            if one:
+                yield one
+            one = Scored(Result._make(row[:width]), [], row[width], row[width + 1])
+        if row[width + 2] is not None:
+            one.predictions.append(Prediction._make(row[width + 2 :]))
+    if one:
+        yield one

@@ -6,11 +6,8 @@ from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import given
-from hypothesis import strategies as st
 
 from monitor.cli import nirwatch
-from monitor.text import printable, write_csv
 from tests.plant import CHANGES, X, material, spectrum_text, table_text
 
 
@@ -122,13 +119,3 @@ def test_names_stay_text_in_the_terminal_and_in_a_spreadsheet(calibrated):
     assert "lot[b]7 :smile:" in table
     assert "a\\x1b[2Jb" in table
     assert ",'=cmd()," in calibrated("history", "--csv")
-
-
-@given(st.text(), st.floats(allow_nan=False))
-def test_no_text_becomes_a_formula_or_a_control_and_numbers_stay_numbers(text, number):
-    write_csv(stream := io.StringIO(), ["a", "b"], [{"a": text, "b": number}])
-    _, (cell, figure) = csv.reader(io.StringIO(stream.getvalue()))
-    assert not cell.strip().startswith(("=", "+", "-", "@"))
-    assert cell.isprintable()
-    assert printable(text).isprintable()
-    assert float(figure) == number

@@ -91,6 +91,7 @@ def test_a_column_after_the_spectrum_does_not_hide_shifted_values(row):
         ([*HEADER[:2], *(f'"{x:,.0f}"' for x in X)], "thousands separator"),
         ([*HEADER[:9], "1124", *HEADER[10:]], "column 10 of the header, '1124'"),
         ([*HEADER[:2], "11OO", *HEADER[3:]], "column 3 of the header, '11OO'"),
+        ([*HEADER[:2], "about 1100", *HEADER[3:]], "column 3 of the header, 'about 1100'"),
         ([*HEADER[:2], "", *HEADER[3:]], "column 3 of the header, ''"),
         ([*HEADER[:-1], "#REF!"], "column 34 of the header, '#REF!'"),
         (["protein", *HEADER[1:]], "two columns are headed 'protein'"),

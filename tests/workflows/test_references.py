@@ -182,3 +182,16 @@ def test_a_row_from_long_after_the_scan_is_held(calibrated):
     _, value = scan_again(calibrated, days_ago=20)
     today = clock.local(clock.now())[:10]
     assert "long after the scan" in send(calibrated, f"sample_id,date,protein\ns000,{today},{value}\n").stderr
+
+
+@pytest.mark.parametrize(
+    ("scanned", "written"),
+    [("Müller4", "Mu\u0308ller4"), ("Mu\u0308ller4", "Müller4"), ("lot 2", "lot\xa02"), ("lot2", "LOT2")],
+)
+def test_an_id_that_reads_the_same_finds_its_sample(calibrated, scanned, written):
+    data = replace(material(1), ids=(scanned,))
+    calibrated.log(data)
+    calibrated("lab", "enter", written, f"protein={data.values['protein'][0]:.2f}")
+    assert [(row["sample_id"], row["state"]) for row in calibrated.rows("lab", "list")] == [
+        (scanned, "accepted")
+    ]
