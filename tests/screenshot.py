@@ -1,6 +1,7 @@
 """`make screenshot`: the README's picture, from the demo's story on the real screen."""
 
 import asyncio
+import re
 import sys
 from pathlib import Path
 
@@ -15,7 +16,8 @@ async def main(path):
         Story(simulated, lambda _: None, pace=0.1).tell()
         async with at(Nirwatch(simulated.site), (140, 36)) as operator:
             await operator.see("Use the result", "newest", "Quit")
-            path.write_text(operator.app.export_screenshot(title="nirwatch tui"), "utf-8")
+            picture = operator.app.export_screenshot(title="nirwatch tui")
+    path.write_text(re.sub(r"@font-face \{[^}]*\}\s*", "", picture), "utf-8")  # or it would fetch a font
 
 
 if __name__ == "__main__":
