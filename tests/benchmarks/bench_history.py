@@ -44,7 +44,7 @@ def main():
     run(f"lab discard {sample}", "lab discard", repeats=1)
     run(f"amend {sample} --void", "amend", repeats=1)
     for words, bar in [("history --json", 20), ("history --csv", 20), ("verify", COUNTS[-1] / 20_000)]:
-        run(words, at_most=bar, repeats=1)
+        run(words, at_most=bar, repeats=2)
     for words in "verify --recompute", "backup copy.db":
         run(words, repeats=1)
     size()
