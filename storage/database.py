@@ -138,7 +138,7 @@ class Database:
 
     def next_id(self, kind: type[Row]) -> int:
         """Only meaningful inside `writing`."""
-        return int(self.execute(f"SELECT coalesce(max(id), 0) + 1 FROM {TABLES[kind].name}").scalar_one())
+        return int(self.ask(f"SELECT coalesce(max(id), 0) + 1 FROM {TABLES[kind].name}")[0][0])
 
     def append(self, kind: str, rows: Iterable[Row], who: str, why: str | None = None) -> int:
         """Add one record with these rows, and return its seq."""

@@ -10,7 +10,7 @@ from monitor.cli import options, output
 from monitor.workflows import audit
 from monitor.workflows.site import Site
 from storage import verification
-from storage.queries import results
+from storage.records import Result
 from storage.verification import Head
 
 SHOWN = 10  # results that do not recompute
@@ -49,7 +49,7 @@ def verify(kept: Head | None, recompute: bool, config: Path) -> None:
 def _recompute(site: Site) -> None:
     from monitor.workflows.recompute import differences
 
-    count = results.next_ids(site.db)[0] - 1
+    count = site.db.next_id(Result) - 1
     with output.progress("Recomputing") as advance:
         found = differences(site, count, advance)
         first = list(islice(found, SHOWN))

@@ -71,7 +71,7 @@ class Inbox(Worker):
                 self._tried_at.pop(entry.path, None)
             elif now - self._tried_at.get(entry.path, 0) > age / 4:
                 self._tried_at[entry.path] = now
-                self.folder.put_back([Seen(entry.modified, entry.path, entry.mark, -math.inf)])
+                self.read_again([entry])
 
     def _take(self, seen: Seen) -> None:
         """In the ledger, a table's time is that of its arrival."""

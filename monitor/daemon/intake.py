@@ -84,8 +84,7 @@ class Intake(Worker):
         encoded = msgspec.json.encode([self.site.settings, bases], enc_hook=ascii, order="sorted")
         if (conditions := hashlib.sha256(encoded).hexdigest()[:16]) != self._conditions:
             self._ends = ingest.ends(self.site, stored.last_points(self.site.db))
-            refused = self.ledger.refused(unless_under=conditions)
-            self.folder.put_back(Seen(one.modified, one.path, one.mark, -math.inf) for one in refused)
+            self.read_again(self.ledger.refused(unless_under=conditions))
             self._conditions = conditions
         self._reviewed_at = time.monotonic()
 

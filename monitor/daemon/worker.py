@@ -4,6 +4,7 @@ import math
 import os
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from threading import Thread
@@ -15,7 +16,7 @@ from monitor.errors import NirwatchError, listing
 from monitor.folder import NO_MARK, RECENT, Copy, Folder, Seen
 from monitor.workflows.site import Site
 from storage.heartbeat import Page
-from storage.ledger import Ledger
+from storage.ledger import Entry, Ledger
 
 STRIKES = 3  # one may be chance: the daemon can be killed at any moment
 GRACE = 2.0  # ticks that a folder has to answer in, at the exit
@@ -140,6 +141,10 @@ class Worker(Thread, ABC):
         """Once it has settled, unless `after` says when. `run --once` waits for that."""
         self.folder.again(seen, after)
         self._unsettled[seen.path] = seen.since
+
+    def read_again(self, entries: Iterable[Entry]) -> None:
+        """They have long since settled."""
+        self.folder.put_back(Seen(one.modified, one.path, one.mark, -math.inf) for one in entries)
 
     def _unanswered(self) -> float:
         asked_at = self.folder.asked_at

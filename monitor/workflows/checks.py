@@ -10,8 +10,8 @@ from monitor.workflows import alarms, naming, stored, training
 from monitor.workflows.scans import Scan
 from monitor.workflows.site import Active, Site, no_model
 from storage import clock
-from storage.queries import checks, results
-from storage.records import Baseline, Check, Refusal, Row, Version
+from storage.queries import checks
+from storage.records import Baseline, Check, Refusal, Row, Spectrum, Version
 
 
 def log(site: Site, scan: Scan) -> list[Refusal]:
@@ -23,7 +23,7 @@ def log(site: Site, scan: Scan) -> list[Refusal]:
         named = None
     if not (models := [one for name, one in active.items() if named in (None, name)]):
         return [scan.refusal(no_model(named or site.products()[0]))]
-    number = results.next_ids(site.db)[1]
+    number = site.db.next_id(Spectrum)
     try:
         found = [_judge(site, scan, one, number) for one in models]
     except MismatchError as error:

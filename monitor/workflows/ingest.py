@@ -16,7 +16,7 @@ from monitor.workflows.site import Site
 from storage import clock
 from storage.queries import results, spectra
 from storage.queries.results import Scored
-from storage.records import Event, Refusal, Row
+from storage.records import Event, Refusal, Result, Row, Spectrum
 
 # This many bad scans in a row is the instrument, not the operator.
 BAD_RUN = 3
@@ -130,7 +130,7 @@ def _void_unfinished(site: Site, new: list[Scan]) -> None:
 
 
 def _log_results(site: Site, found: list[Scan], logged: Logged) -> None:
-    first = results.next_ids(site.db)
+    first = site.db.next_id(Result), site.db.next_id(Spectrum)
     judged = scoring.judge(site, site.state(), found, first)
     logged.results += judged.results
     logged.refusals += judged.refusals

@@ -143,12 +143,6 @@ def last_measured(db: Database) -> str | None:
     return last
 
 
-def next_ids(db: Database) -> tuple[int, int]:
-    """Of a result and of a spectrum."""
-    (last,) = db.ask("SELECT (SELECT max(id) FROM result), (SELECT max(id) FROM spectrum)")
-    return (last[0] or 0) + 1, (last[1] or 0) + 1
-
-
 def amendments(db: Database, ids: Sequence[int]) -> list[Amendment]:
     return db.find(Amendment, columns(Amendment).result.in_(ids))
 

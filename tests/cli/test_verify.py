@@ -1,6 +1,7 @@
 import pytest
 
 from storage.queries import results
+from storage.records import Result
 from tests.audited import sql
 from tests.plant import material
 
@@ -48,7 +49,7 @@ def test_every_result_recomputes_whatever_its_version_batch_or_fate(audited):
 )
 def test_a_wrong_number_in_a_sound_chain_does_not_recompute(audited, sample, result, prediction, finding):
     db = audited.site.db
-    (old,), (number, _) = results.latest(db, 1, results.Filter(sample)), results.next_ids(db)
+    (old,), number = results.latest(db, 1, results.Filter(sample)), db.next_id(Result)
     rows = [p._replace(result=number, **prediction) for p in old.predictions]
     db.append("results", [old.result._replace(id=number, **result), *rows], "forger")
     audited("verify")
