@@ -2,7 +2,6 @@
 
 import shutil
 import sqlite3
-import time
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -22,14 +21,6 @@ def sql(path, *statements, unguarded=False):
         rows = [connection.execute(statement).fetchall() for statement in statements][-1]
         connection.executescript("BEGIN;" + "".join(f"{text};" for _, text in triggers) + "END")
     return rows
-
-
-def eventually(condition, seconds=20):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.02)
-    return found
 
 
 def restore(plant, backup):

@@ -90,6 +90,12 @@ class Plant:
             batch.add(self.site, scans.File(f"{name}.csv", spectrum_text(y).encode(), at + n * step))
         return ingest.log(self.site, batch).results
 
+    def log_file(self, name, text, at=None):
+        """Likewise one file, whatever it holds."""
+        batch = ingest.Batch()
+        batch.add(self.site, scans.File(name, text.encode(), at or time.time()))
+        ingest.log(self.site, batch)
+
     def learn(self):
         learning.learn(self.site)
 

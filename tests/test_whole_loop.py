@@ -1,15 +1,18 @@
 """The real daemon, as a process of its own, on real spectra."""
 
 import subprocess
-import time
 from contextlib import contextmanager
+from functools import partial
 from statistics import geometric_mean
 
 import numpy as np
 
 from monitor.chemometrics.labelled import Labelled
+from tests import waiting
 from tests.plant import spectrum_text, table_text
 from tests.shared import data_set
+
+until = partial(waiting.until, seconds=90, pause=0.1)
 
 
 @contextmanager
@@ -21,14 +24,6 @@ def running(plant):
         assert daemon.wait(60) == 0
     finally:
         daemon.kill()
-
-
-def until(condition):
-    deadline = time.monotonic() + 90
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-    return found
 
 
 def measure(plant, axis, data):

@@ -13,7 +13,7 @@ from statistics import median
 import numpy as np
 
 from monitor.chemometrics.options import Options
-from monitor.workflows import calibrate, ingest, scans
+from monitor.workflows import calibrate
 from tests.benchmarks.bench_calibration import simulated
 from tests.benchmarks.bench_updating import changed
 from tests.benchmarks.measure import load, show, usage
@@ -77,9 +77,8 @@ def five_domains(plant):
     data = replace(DATA, values=values)
     calibrate.calibrate(plant.site, plant.write("table.csv", table_text(data[:150], *names, x=AXIS.x)), names)
     for episode in range(1, 5):
-        new, batch = changed(data[100 + 50 * episode :][:30], episode / 5), ingest.Batch()
-        batch.add(plant.site, scans.File("new.csv", table_text(new, x=AXIS.x).encode(), time.time()))
-        ingest.log(plant.site, batch)
+        new = changed(data[100 + 50 * episode :][:30], episode / 5)
+        plant.log_file("new.csv", table_text(new, x=AXIS.x))
         for _ in "update", "confirmation":
             plant.learn()
             plant.answer(new, *names)

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -18,17 +17,10 @@ from monitor.daemon.once import Once
 from monitor.workflows.site import Site
 from storage.queries import results
 from storage.records import Alarm, Refusal
+from tests.waiting import until
 
 QUICK = Limits(settle=0.15, tick=0.04, outage=0.1, retry=0.1, low_disk_bytes=0)
 NEVER = 3600  # as a settle time: whatever is logged did not wait for it
-
-
-def until(condition, seconds=12):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return found
 
 
 def logged(plant):

@@ -16,8 +16,9 @@ from monitor.daemon import intake
 from monitor.folder.wakeups import Wakeups
 from monitor.workflows import scoring
 from storage.ledger import Ledger
-from tests.daemon.harness import NEVER, append, logged, once, refusals, running, steps, truth, until, values
+from tests.daemon.harness import NEVER, append, logged, once, refusals, running, steps, truth, values
 from tests.plant import X, material, spectrum_text, table_text
+from tests.waiting import until
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 

@@ -3,8 +3,9 @@ import pytest
 from monitor.daemon import inbox
 from monitor.workflows import alarms
 from storage.records import Event, Reference
-from tests.daemon.harness import NEVER, logged, once, running, steps, until
+from tests.daemon.harness import NEVER, logged, once, running, steps
 from tests.plant import material
+from tests.waiting import until
 
 TABLE = "sample_id,protein\ns000,{:.2f}\ns001,{:.2f}\n".format(*material(2).values["protein"])
 ALARM = "notice:inbox:a.csv"

@@ -7,8 +7,9 @@ import pytest
 from monitor.daemon import learner
 from monitor.daemon.health import Health
 from storage.records import Request
-from tests.daemon.harness import QUICK, logged, process, running, steps, until
+from tests.daemon.harness import QUICK, logged, process, running, steps
 from tests.plant import CHANGES, material
+from tests.waiting import until
 
 
 def test_the_daemon_asks_learns_and_uses_the_update_even_while_its_settings_are_broken(calibrated):

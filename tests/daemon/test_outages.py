@@ -18,8 +18,9 @@ from monitor.folder.wakeups import Wakeups
 from monitor.workflows import alarms
 from monitor.workflows.status import status
 from storage import clock
-from tests.daemon.harness import logged, next_result, once, process, running, steps, until
+from tests.daemon.harness import logged, next_result, once, process, running, steps
 from tests.plant import material, spectrum_text
+from tests.waiting import until
 
 
 def unrecorded(plant):

@@ -13,8 +13,9 @@ from monitor.daemon import process as child_process
 from monitor.workflows import scoring
 from monitor.workflows.status import status
 from storage import heartbeat
-from tests.daemon.harness import logged, next_result, once, process, refusals, running, truth, until, values
+from tests.daemon.harness import logged, next_result, once, process, refusals, running, truth, values
 from tests.plant import material, spectrum_text
+from tests.waiting import until
 
 
 def test_kill_9_loses_and_doubles_nothing_and_what_was_printed_is_stored(calibrated):

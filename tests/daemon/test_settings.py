@@ -1,7 +1,8 @@
 import pytest
 
-from tests.daemon.harness import logged, running, steps, until
+from tests.daemon.harness import logged, running, steps
 from tests.plant import material, spectrum_text
+from tests.waiting import until
 
 
 def save(plant, text):

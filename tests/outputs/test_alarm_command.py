@@ -6,7 +6,7 @@ import pytest
 from monitor.outputs import Outputs, alarm_command
 from monitor.workflows import alarms
 from storage import clock
-from tests.audited import eventually
+from tests.waiting import until
 
 PAGE = ["sh", "-c", "test ! -e down && cat >> pages"]
 
@@ -104,7 +104,7 @@ def test_the_exit_ends_a_hung_command_with_what_it_started(plant, monkeypatch):
     configure(plant, ["sh", "-c", "(while echo >> beat; do sleep 0.02; done) & wait"])
     alarms.raise_(plant.site, "disk", "Low.")
     with Outputs(plant.config):
-        eventually((beat := plant.root / "beat").exists)
+        until((beat := plant.root / "beat").exists)
     size = beat.stat().st_size
     time.sleep(0.2)
     assert beat.stat().st_size == size

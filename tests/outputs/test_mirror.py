@@ -11,9 +11,10 @@ from storage import mirror as sending
 from storage import schema
 from storage.mirror import ForkError
 from storage.views import VIEWS
-from tests.audited import eventually, restore, sql
+from tests.audited import restore, sql
 from tests.central import execute, server
 from tests.plant import Plant, material
+from tests.waiting import until
 
 
 def count(url, what="prediction_history"):
@@ -115,7 +116,7 @@ def test_following_resumes_after_the_server_has_thrown_it_out(calibrated, postgr
             calibrated.log(material(3))
             assert "not currently accepting" in process.stderr.readline()
             execute(server(), f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
-            eventually(lambda: count(postgres) == 3)
+            until(lambda: count(postgres) == 3)
         finally:
             process.terminate()
     assert process.returncode == 0

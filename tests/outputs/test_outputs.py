@@ -12,8 +12,8 @@ from monitor.outputs import Outputs, dispatch, follower
 from monitor.workflows import alarms
 from storage import database
 from storage.queries import events
-from tests.audited import eventually
 from tests.plant import material
+from tests.waiting import until
 
 BOTH = '[results]\nfolder = "outgoing"\n[alarms]\ncommand = ["sh", "-c", "cat >> pages"]'
 
@@ -45,9 +45,9 @@ def test_a_receiver_that_stays_dead_is_one_alarm_which_clears_when_it_is_back(ha
     with Outputs(hasty.config) as outputs:
         hasty.log(material(2))
         outputs.wake()
-        assert str(obstacle) in eventually(lambda: folder_alarm(hasty)).text
+        assert str(obstacle) in until(lambda: folder_alarm(hasty)).text
         obstacle.unlink()
-        eventually(lambda: not folder_alarm(hasty))
+        until(lambda: not folder_alarm(hasty))
         outputs.drain()
     assert len(list(hasty.root.glob("outgoing/*.csv"))) == 1
     pages = map(json.loads, (hasty.root / "pages").read_text().splitlines())
@@ -66,10 +66,10 @@ def test_a_receiver_that_hangs_holds_up_neither_the_log_nor_the_others_nor_the_e
     try:
         with Outputs(hasty.config) as outputs:
             hasty.log(material(1))
-            assert "does not answer" in eventually(lambda: folder_alarm(hasty)).text
+            assert "does not answer" in until(lambda: folder_alarm(hasty)).text
             assert hasty.log(material(1, "more"))
             outputs.drain()
-            eventually(lambda: (pages := hasty.root / "pages").exists() and "folder" in pages.read_text())
+            until(lambda: (pages := hasty.root / "pages").exists() and "folder" in pages.read_text())
         assert list(hasty.root.glob("outgoing/*.csv")) == []
     finally:
         released.set()

@@ -7,8 +7,9 @@ import pytest
 from monitor.outputs import Outputs, results_folder
 from storage import positions
 from storage.records import Withdrawal
-from tests.audited import eventually, restore
+from tests.audited import restore
 from tests.plant import CHANGES, material
+from tests.waiting import until
 
 SETTINGS = """
 [results]
@@ -67,7 +68,7 @@ def test_a_new_folder_gets_what_is_logged_from_then_on_and_not_the_past(calibrat
 def test_results_arrive_while_it_is_held_even_without_a_wake_up(lims):
     with Outputs(lims.config):
         lims.log(material(1))
-        assert eventually(lambda: list(lims.root.glob("outgoing/*.csv")))
+        assert until(lambda: list(lims.root.glob("outgoing/*.csv")))
 
 
 def test_an_amended_result_comes_again_under_its_uid_as_not_usable(lims):

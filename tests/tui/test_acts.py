@@ -3,7 +3,7 @@ import time
 import pytest
 
 from monitor.chemometrics.labelled import Labelled
-from monitor.workflows import ingest, queue, references, scans, versions
+from monitor.workflows import queue, references, versions
 from storage.queries import lab
 from tests.plant import CHANGES, material
 from tests.shift import at_the_screen
@@ -198,9 +198,7 @@ async def test_a_result_gets_a_value_and_is_voided_from_its_detail(calibrated):
 
 async def test_history_and_events_are_searched(changed):
     changed.log(material(3, "Old_"), time.time() - 3 * 86400)
-    batch = ingest.Batch()
-    batch.add(changed.site, scans.File("broken.csv", b"1,2\n3,x\n", time.time() - 60))
-    ingest.log(changed.site, batch)
+    changed.log_file("broken.csv", "1,2\n3,x\n", time.time() - 60)
 
     async def search(*typed):
         await operator.press("/")

@@ -5,7 +5,7 @@ import pytest
 
 from monitor.chemometrics.labelled import Labelled
 from monitor.tui import letters
-from monitor.workflows import amend, ingest, scans
+from monitor.workflows import amend
 from storage.errors import StorageError
 from tests.plant import CHANGES, material
 from tests.shift import at_the_screen
@@ -48,9 +48,7 @@ async def test_the_headline_follows_each_thing_that_happens(calibrated):
         amend.amend(calibrated.site, [one.result.id])
         await operator.see(f"({digits})", "✗ amended")
 
-        batch = ingest.Batch()
-        batch.add(calibrated.site, scans.File("[/a].csv", b"1,2\n3,x\n", time.time()))
-        ingest.log(calibrated.site, batch)
+        calibrated.log_file("[/a].csv", "1,2\n3,x\n")
         await operator.see("The newest file gave no result", "[/a].csv")
         assert is_large(operator, "NO RESULT")
         await operator.press("enter")

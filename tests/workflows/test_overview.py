@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from monitor.workflows import alarms, amend, checks, ingest, overview, scans, status
+from monitor.workflows import alarms, amend, checks, overview, status
 from storage import clock, heartbeat
 from tests.plant import CHANGES, material, spectrum_text
 
@@ -13,12 +13,6 @@ REPLICATES = '[files]\npatterns = ["{sample}_{replicate}.*"]'
 
 def told(plant, window=None, not_live=None):
     return overview.now(plant.site.settings, (window or overview.Window(plant.site)).read(), not_live)
-
-
-def save(plant, name, text, at=None):
-    batch = ingest.Batch()
-    batch.add(plant.site, scans.File(name, text.encode(), at or time.time()))
-    ingest.log(plant.site, batch)
 
 
 def ordinary(plant, count=1):
@@ -35,22 +29,22 @@ def test_before_a_model_and_before_a_result_it_says_what_comes_next(plant):
 
 def test_a_newer_file_without_a_result_hides_the_last_number(calibrated):
     first, second = ordinary(calibrated, 2).spectra
-    save(calibrated, "a.csv", spectrum_text(first), time.time() - 60)
-    save(calibrated, "old.csv", "1,2\n3,x\n", time.time() - 90)
+    calibrated.log_file("a.csv", spectrum_text(first), time.time() - 60)
+    calibrated.log_file("old.csv", "1,2\n3,x\n", time.time() - 90)
     assert told(calibrated).tone == "good"
-    save(calibrated, "b.csv", "1,2\n3,x\n", time.time() - 30)
+    calibrated.log_file("b.csv", "1,2\n3,x\n", time.time() - 30)
     assert told(calibrated).instead == "NO RESULT"
     # Read again, the file gives a result, and turns out to have been measured earlier.
-    save(calibrated, "b.csv", spectrum_text(second), time.time() - 45)
+    calibrated.log_file("b.csv", spectrum_text(second), time.time() - 45)
     assert told(calibrated).tone == "good"
 
 
 def test_a_file_that_fails_the_same_way_again_hides_the_number_again(calibrated):
     now = time.time()
-    save(calibrated, "last.csv", "1,2\n3,x\n", now - 30)
-    save(calibrated, "last.csv", spectrum_text(ordinary(calibrated).spectra[0]), now - 20)
+    calibrated.log_file("last.csv", "1,2\n3,x\n", now - 30)
+    calibrated.log_file("last.csv", spectrum_text(ordinary(calibrated).spectra[0]), now - 20)
     for _ in range(2):
-        save(calibrated, "last.csv", "1,2\n3,x\n", now - 10)
+        calibrated.log_file("last.csv", "1,2\n3,x\n", now - 10)
     assert told(calibrated).instead == "NO RESULT"
     assert len(calibrated.rows("events", "--kind", "refused")) == 2
 
@@ -58,17 +52,17 @@ def test_a_file_that_fails_the_same_way_again_hides_the_number_again(calibrated)
 def test_a_refusal_counts_as_newer_after_the_clock_has_stepped_back(calibrated, monkeypatch):
     calibrated.log(ordinary(calibrated))
     monkeypatch.setattr(clock, "now", lambda now=clock.now, **shift: clock.shifted(now(**shift), hours=-1))
-    save(calibrated, "b.csv", "1,2\n3,x\n", time.time() - 3600)
+    calibrated.log_file("b.csv", "1,2\n3,x\n", time.time() - 3600)
     assert told(calibrated).instead == "NO RESULT"
 
 
 def test_a_failed_check_puts_the_result_before_it_in_doubt_even_once_overridden(calibrated):
     calibrated.configure('[files]\nchecks = ["glass*"]')
     glass, now = material(1, "g").spectra[0], time.time()
-    save(calibrated, "glass1.csv", spectrum_text(glass), now - 40)
+    calibrated.log_file("glass1.csv", spectrum_text(glass), now - 40)
     calibrated.log(ordinary(calibrated), now - 30)
     assert told(calibrated).tone == "good"
-    save(calibrated, "glass2.csv", spectrum_text(glass + 3 * CHANGES[0]), now - 20)
+    calibrated.log_file("glass2.csv", spectrum_text(glass + 3 * CHANGES[0]), now - 20)
     assert told(calibrated)[:3] == ("bad", "Do not rely on it; the check sample failed", "DO NOT USE")
     checks.override(calibrated.site)
     assert told(calibrated).tone == "bad"

@@ -1,6 +1,7 @@
 import time
 
 from tests.plant import CHANGES, material
+from tests.waiting import until
 
 
 def requested(plant, purpose=None):
@@ -50,9 +51,7 @@ def test_an_expired_request_leaves_the_queue_at_once_and_is_then_replaced(calibr
     calibrated.log(material(12, "old", CHANGES[0]), at=time.time() - 7 * 86400 + 3)
     calibrated.learn()
     assert len(requested(calibrated)) == 5
-    deadline = time.monotonic() + 10
-    while requested(calibrated) and time.monotonic() < deadline:
-        time.sleep(0.2)
+    until(lambda: not requested(calibrated), seconds=10, pause=0.2)
     assert requested(calibrated) == []
     calibrated.log(material(2, "new", CHANGES[0]))
     calibrated.learn()
